@@ -1,0 +1,1 @@
+"""Music in, music out. Nothing here knows of SQL, FAISS or Flask."""

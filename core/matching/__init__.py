@@ -1,0 +1,1 @@
+"""Comparing a hum with melodic lines."""

@@ -1,0 +1,25 @@
+"""What a reader finds in a file."""
+
+from dataclasses import dataclass, field
+
+from humdex.core.melody.types import Melody
+
+
+@dataclass(frozen=True)
+class Bar:
+    """A bar as it is played: a repeated bar appears once for each time through."""
+
+    number: int
+    onset_s: float
+
+
+@dataclass(frozen=True)
+class Tune:
+    """One song. `lines` holds its plausible melodies, likeliest first. Text that the file lacks is empty."""
+
+    lines: tuple[Melody, ...]
+    title: str = ""
+    artist: str = ""
+    metadata: dict[str, str] = field(default_factory=dict)
+    bars: tuple[Bar, ...] = ()
+    number: str = ""  # what its book calls it (ABC's X: field); empty outside a book

@@ -1,0 +1,1 @@
+"""Sound to pitch and notes."""

@@ -1,0 +1,1 @@
+"""Find a song from a hum."""

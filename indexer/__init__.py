@@ -1,0 +1,1 @@
+"""The library: its SQL store, its FAISS index, and search over them."""
