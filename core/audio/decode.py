@@ -1,0 +1,114 @@
+"""Sound files to mono samples at one rate. The format is told by content, never by name."""
+
+import io
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import chain, groupby
+from pathlib import Path
+from typing import BinaryIO
+
+import av
+import numpy as np
+from av.container import InputContainer
+
+from humdex.core.arrays import Floats
+from humdex.core.errors import HumdexError
+from humdex.core.progress import Progress, unreported
+
+RATE_HZ = 16_000
+BLOCK_S = 16
+SOURCE_RATES_HZ = range(4_000, 768_001)
+AUDIO_SUFFIXES = frozenset(
+    {".3gp", ".aac", ".aif", ".aifc", ".aiff", ".amr", ".caf", ".flac", ".m4a", ".mka", ".mov", ".mp3", ".mp4"}
+    | {".oga", ".ogg", ".opus", ".wav", ".weba", ".webm", ".wma"}
+)
+
+# Left to itself, FFmpeg follows an uploaded playlist to other files and addresses.
+_OPTIONS = {"format_whitelist": "wav,w64,flac,mp3,ogg,matroska,mov,amr,aac,aiff,caf,asf", "protocol_whitelist": "none"}
+_GUESSED_LENGTH = ("mp3", "aac", "amr")  # FFmpeg works these out from a bit rate, and can be far out
+_LARGEST_SAMPLE = 2.0**32  # some programs write integer-scaled samples as floats
+
+
+@dataclass(frozen=True, eq=False)
+class Audio:
+    """Mono float32 samples; full scale is 1."""
+
+    samples: Floats
+    rate_hz: int = RATE_HZ
+
+    @property
+    def duration_s(self) -> float:
+        return len(self.samples) / self.rate_hz
+
+
+def decode(data: bytes, max_s: float) -> Audio:
+    """A whole recording. Raises `empty`, `undecodable` or `too_long`."""
+    return Audio(np.concatenate(list(decode_blocks(data, max_s))))
+
+
+def decode_blocks(source: bytes | Path, max_s: float, progress: Progress = unreported) -> Iterator[Floats]:
+    """A recording's samples at RATE_HZ, about BLOCK_S at a time. Raises as `decode` does."""
+    done_s = 0.0
+    try:
+        with _reader(source) as file, av.open(file, "r", options=_OPTIONS, metadata_errors="replace") as container:
+            stated_s = container.duration / av.time_base if container.duration else None
+            if stated_s and container.format.name not in _GUESSED_LENGTH:
+                _check_length(stated_s, max_s)
+            for channels in _resampled(_frames(container)):
+                done_s += len(channels) / RATE_HZ
+                _check_length(done_s, max_s)
+                yield _mono(channels)
+                progress("listening", done_s, stated_s and max(stated_s, done_s))
+    except av.FFmpegError as error:
+        raise HumdexError("undecodable", "The file is damaged, or is not audio in a known format.") from error
+    if not done_s:
+        raise HumdexError("empty", "The recording holds no sound data.")
+
+
+def _reader(source: bytes | Path) -> BinaryIO:
+    if not (source.stat().st_size if isinstance(source, Path) else len(source)):
+        raise HumdexError("empty", "The file is empty.")
+    return source.open("rb") if isinstance(source, Path) else io.BytesIO(source)
+
+
+def _check_length(duration_s: float, max_s: float) -> None:
+    # Lossy encoders pad a recording that was cut at the limit.
+    if duration_s > max_s + 0.25:
+        raise HumdexError("too_long", f"The recording is longer than the limit of {max_s:g} s.")
+
+
+def _frames(container: InputContainer) -> Iterator[av.AudioFrame]:
+    """As a player does, passes over damaged packets: an interrupted recording ends in one."""
+    if not container.streams.audio:
+        raise HumdexError("undecodable", "The file has no sound track.")
+    damage, heard = None, False
+    for packet in container.demux(container.streams.audio[0]):
+        try:
+            for frame in packet.decode():
+                heard = True
+                yield frame
+        except av.InvalidDataError as error:
+            damage = error
+    if damage and not heard:
+        raise damage
+
+
+def _resampled(frames: Iterator[av.AudioFrame]) -> Iterator[Floats]:
+    """Blocks of shape (samples, channels). Joined files can change rate or channels midway."""
+    for (rate_hz, *_), alike in groupby(frames, lambda frame: (frame.rate, frame.layout.name, frame.format.name)):
+        if rate_hz not in SOURCE_RATES_HZ:
+            raise HumdexError("undecodable", f"A sample rate of {rate_hz} Hz is outside 4 to 768 kHz.")
+        resampler = av.AudioResampler("flt", rate=RATE_HZ, frame_size=BLOCK_S * RATE_HZ)
+        for frame in chain(alike, [None]):
+            for block in resampler.resample(frame):
+                yield block.to_ndarray().reshape(block.samples, -1)
+
+
+def _mono(channels: Floats) -> Floats:
+    """The channels' mean without DC offset. A channel that would cancel the others is turned over."""
+    if not np.abs(channels).max() <= _LARGEST_SAMPLE:
+        raise HumdexError("undecodable", "The recording holds samples that are not numbers, or are out of range.")
+    mix, *others = (channel - channel.mean() for channel in channels.T)
+    for channel in others:
+        mix += channel if mix @ channel >= 0 else -channel
+    return mix / channels.shape[1]
