@@ -50,7 +50,7 @@ def decode_blocks(source: bytes | Path, max_s: float, progress: Progress = unrep
     """A recording's samples at RATE_HZ, about BLOCK_S at a time. Raises as `decode` does."""
     done_s = 0.0
     try:
-        with _reader(source) as file, av.open(file, "r", options=_OPTIONS, metadata_errors="replace") as container:
+        with _reader(source) as file, av.open(file, "r", options=_OPTIONS) as container:
             stated_s = container.duration / av.time_base if container.duration else None
             if stated_s and container.format.name not in _GUESSED_LENGTH:
                 _check_length(stated_s, max_s)

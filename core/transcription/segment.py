@@ -18,8 +18,8 @@ def notes_from_pitch(track: PitchTrack) -> Melody:
 
 @njit(cache=True, nogil=True)
 def _runs(midi: Floats, change: float) -> Ints:
-    total, since = np.zeros(128, np.float32), np.zeros(128, np.int32)
-    ends = np.zeros((len(midi), 2), np.int32)
+    total, since = np.zeros(128, np.float32), np.zeros(128, np.int64)
+    ends = np.zeros((len(midi), 2), np.int64)
     for frame, pitch in enumerate(midi):
         limit = total.min() + change
         for note in range(128):
@@ -28,7 +28,7 @@ def _runs(midi: Floats, change: float) -> Ints:
             total[note] += 9 if (note == 0) != (pitch == 0) else min((note - pitch) ** 2, 1.5)
         best = total.argmin()
         ends[frame] = best, since[best]
-    rows = np.zeros((len(midi), 3), np.int32)
+    rows = np.zeros((len(midi), 3), np.int64)
     count, stop = 0, len(midi)
     while stop:
         rows[count] = ends[stop - 1, 0], ends[stop - 1, 1], stop
