@@ -23,8 +23,12 @@ AUDIO_SUFFIXES = frozenset(
     | {".oga", ".ogg", ".opus", ".wav", ".weba", ".webm", ".wma"}
 )
 
-# Left to itself, FFmpeg follows an uploaded playlist to other files and addresses.
-_OPTIONS = {"format_whitelist": "wav,w64,flac,mp3,ogg,matroska,mov,amr,aac,aiff,caf,asf", "protocol_whitelist": "none"}
+_OPTIONS = {
+    # Left to itself, FFmpeg follows an uploaded playlist to other files and addresses.
+    "format_whitelist": "wav,w64,flac,mp3,ogg,matroska,mov,amr,aac,aiff,caf,asf",
+    "protocol_whitelist": "none",
+    "max_probe_packets": "1",  # else searching a WAV for a hidden codec takes five times as long as reading it
+}
 _GUESSED_LENGTH = ("mp3", "aac", "amr")  # FFmpeg works these out from a bit rate, and can be far out
 _LARGEST_SAMPLE = 2.0**32  # some programs write integer-scaled samples as floats
 
@@ -98,7 +102,7 @@ def _resampled(frames: Iterator[av.AudioFrame]) -> Iterator[Floats]:
     for (rate_hz, *_), alike in groupby(frames, lambda frame: (frame.rate, frame.layout.name, frame.format.name)):
         if rate_hz not in SOURCE_RATES_HZ:
             raise HumdexError("undecodable", f"A sample rate of {rate_hz} Hz is outside 4 to 768 kHz.")
-        resampler = av.AudioResampler("flt", rate=RATE_HZ, frame_size=BLOCK_S * RATE_HZ)
+        resampler = av.AudioResampler("flt", rate=RATE_HZ, frame_size=BLOCK_S * RATE_HZ, threads=1)
         for frame in chain(alike, [None]):
             for block in resampler.resample(frame):
                 yield block.to_ndarray().reshape(block.samples, -1)
