@@ -1,0 +1,52 @@
+// One song that the hum may be.
+
+import { h } from "../dom.js";
+import { playButton } from "../widgets/play-button.js";
+import { pianoRoll } from "../widgets/roll.js";
+import { songDetails, songName } from "../widgets/song.js";
+import { clock, confidenceWords, number, transpositionWords } from "../words.js";
+
+const MOST_NAMED = 5;
+
+export function resultCard(result, { sure, onFilter }) {
+  const { notes, title } = result;
+  const contour = { ...result.hum, start_s: result.start_s };
+  const roll = pianoRoll({ notes, contour, label: `Your hum laid over the notes of ${title}` });
+  const label = `Play the passage of ${title}`;
+  const play = playButton({ label, round: true, source: () => ({ notes }), onTime: roll.showTime });
+  const confidence = h("p", { class: "confidence" }, confidenceWords(result.confidence, sure));
+  const legend = ["song", "you"].map((name) => h("span", { class: `legend-${name}` }, name));
+  return h(
+    "li",
+    { class: `card stack result ${sure ? "sure" : ""}` },
+    h("div", { class: "result-head" }, play, songName(result, "h3"), confidence),
+    h("div", null, roll.element, h("p", { class: "legend muted", "aria-hidden": "true" }, legend)),
+    facts(result),
+    songDetails(result, onFilter),
+    result.also.length > 0 && sameMelody(result.also),
+  );
+}
+
+function facts({ start_s, end_s, bar, key, transpose_semitones }) {
+  const fact = (name, value) => h("div", null, h("dt", { class: "muted" }, name), h("dd", null, value));
+  return h(
+    "dl",
+    { class: "facts" },
+    fact("Where", `${clock(start_s)}–${clock(end_s)}${bar === null ? "" : `, from bar ${bar}`}`),
+    fact("Key", key),
+    fact("You were", transpositionWords(transpose_semitones)),
+  );
+}
+
+function sameMelody(songs) {
+  const names = songs.map(({ title, artist }) => h("bdi", null, artist ? `${title} (${artist})` : title));
+  const listed = (some) => some.map((name, i) => [i > 0 && ", ", name]);
+  const rest = names.slice(MOST_NAMED);
+  return h(
+    "div",
+    { class: "also" },
+    h("span", { class: "muted" }, "Same melody: "),
+    listed(names.slice(0, MOST_NAMED)),
+    rest.length > 0 && h("details", null, h("summary", null, `${number(rest.length)} more`), listed(rest)),
+  );
+}

@@ -1,0 +1,11 @@
+// The page's views, in the order of their tabs. Each module exports `createView(status)`, which returns an element.
+
+const VIEWS = [
+  { id: "search", label: "Search", needs: "search", load: () => import("./search/view.js") },
+  { id: "catalog", label: "Catalog", needs: "read", load: () => import("./catalog/view.js") },
+  { id: "teach", label: "Teach", needs: "write", load: () => import("./teach/view.js") },
+];
+
+const ACCESS = ["none", "search", "read", "write"];
+
+export const viewsFor = (access) => VIEWS.filter((view) => ACCESS.indexOf(view.needs) <= ACCESS.indexOf(access));
