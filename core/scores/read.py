@@ -1,36 +1,76 @@
-"""The one way in: a file's bytes to its tunes."""
+"""The one way in: a file's bytes to its tunes. Each format's reader is imported when it is first needed."""
 
-from collections.abc import Callable
+import codecs
+import re
+from pathlib import PurePath
 
 from humdex.core.errors import HumdexError
-from humdex.core.melody.types import Melody
-from humdex.core.scores.tune import Tune
+from humdex.core.scores.limits import MAX_SCORE_BYTES, check_bytes
+from humdex.core.scores.tune import BadTuneHandler, Tune
 
-READER_VERSION = 1
-MAX_SCORE_BYTES = 8 * 2**20
-SCORE_SUFFIXES = frozenset({".mid", ".midi", ".kar", ".rmi", ".abc", ".musicxml", ".xml", ".mxl", ".krn"})
+__all__ = ["MAX_SCORE_BYTES", "READER_VERSION", "SCORE_SUFFIXES", "looks_like_score", "read_score"]
+
+READER_VERSION = 1  # raise it when the same file would give other lines, so that libraries read their files again
+_FORMAT_OF_SUFFIX = {
+    **dict.fromkeys((".mid", ".midi", ".kar", ".rmi"), "midi"),
+    **dict.fromkeys((".musicxml", ".xml"), "musicxml"),
+    **dict.fromkeys((".krn", ".kern"), "kern"),
+    ".mxl": "mxl",
+    ".abc": "abc",
+}
+SCORE_SUFFIXES = frozenset(_FORMAT_OF_SUFFIX)
+_HEAD_BYTES = 2**15
 
 
 def looks_like_score(data: bytes) -> bool:
-    return data.startswith(b"MThd")
+    return _format_of(data) is not None
 
 
-def read_score(
-    data: bytes, name: str = "", on_bad_tune: Callable[[str, HumdexError], object] | None = None
-) -> list[Tune]:
-    import symusic
+def read_score(data: bytes, name: str = "", on_bad_tune: BadTuneHandler | None = None) -> list[Tune]:
+    """The file's tunes, one or more. Its content tells the format; the name helps where the content does not.
 
-    if not data:
+    A book's bad tunes are left out and passed to `on_bad_tune`. If no tune is good, the first one's error is raised.
+    """
+    check_bytes(len(data), MAX_SCORE_BYTES, "The score")
+    if not data or data.isspace():
         raise HumdexError("empty", "The file is empty.")
-    try:
-        score = symusic.Score.from_midi(data, "second")
-    except (RuntimeError, ValueError) as error:
-        raise HumdexError("undecodable", "The file is not a score that humdex reads.") from error
-    tracks = [track.notes.numpy() for track in score.tracks if not track.is_drum and len(track.notes)]
-    if not tracks:
-        raise HumdexError("no_melody", "The file has no pitched notes.")
-    lines = (
-        Melody.top_voice(n["pitch"].astype("i2"), n["time"].astype(float), (n["time"] + n["duration"]).astype(float))
-        for n in tracks[:3]
-    )
-    return [Tune(tuple(lines))]
+    match _format_of(data) or _FORMAT_OF_SUFFIX.get(PurePath(name).suffix.lower()):
+        case "midi":
+            from humdex.core.scores.midi import read_midi
+
+            return [read_midi(data)]
+        case "abc":
+            from humdex.core.scores.abc.book import read_abc
+
+            return read_abc(data, on_bad_tune)
+        case "kern":
+            from humdex.core.scores.kern import read_kern
+
+            return [read_kern(data)]
+        case "mxl":
+            from humdex.core.scores.musicxml import read_mxl
+
+            return [read_mxl(data)]
+        case "musicxml":
+            from humdex.core.scores.musicxml import read_musicxml
+
+            return [read_musicxml(data)]
+    raise HumdexError("not_a_score", "The file is not MIDI, MusicXML, ABC or kern.")
+
+
+def _format_of(data: bytes) -> str | None:
+    if data.startswith(b"MThd") or (data.startswith(b"RIFF") and data[8:12] == b"RMID"):
+        return "midi"
+    if data.startswith(b"PK\x03\x04"):
+        return "mxl"
+    wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    head = data[:_HEAD_BYTES].decode("utf-16" if wide else "utf-8-sig", "replace")
+    if "\0" in head[:1024]:  # sound or a picture, in which any pattern turns up by chance
+        return None
+    if re.search(r"<score-(part|time)wise", head):
+        return "musicxml"
+    if re.search(r"(^|\s)\*\*kern\s", head):
+        return "kern"
+    if re.search(r"(^|[\r\n])[ \t]*[XT]:", head) and re.search(r"[\r\n][ \t]*K:", head):
+        return "abc"
+    return None

@@ -1,8 +1,12 @@
 """What a reader finds in a file."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from humdex.core.errors import HumdexError
 from humdex.core.melody.types import Melody
+
+BadTuneHandler = Callable[[str, HumdexError], object]  # takes a tune's number in its book, and what is wrong with it
 
 
 @dataclass(frozen=True)
