@@ -1,0 +1,1 @@
+"""Transcribed notes to files that people and other programs read."""
