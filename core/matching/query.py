@@ -1,0 +1,119 @@
+"""Whatever a user searches with, checked and turned into frames of pitch."""
+
+from dataclasses import dataclass
+from time import perf_counter
+
+import numpy as np
+from numba import njit
+
+from humdex.core.arrays import Floats
+from humdex.core.audio.decode import decode
+from humdex.core.errors import HumdexError
+from humdex.core.matching.contour import FRAME_S, Contour, contour_of, frames_of
+from humdex.core.matching.windows import sung_length, usual_step
+from humdex.core.melody.types import Melody, PitchTrack
+from humdex.core.scores.read import looks_like_score, read_score
+from humdex.core.transcription.pitch import track_pitch
+
+MIN_QUERY_S = 2
+MAX_QUERY_S = 60
+MAX_QUERY_BYTES = 32 * 2**20
+MAX_QUERY_NOTES = 1000
+SLACK_S = 0.25  # codecs pad a recording
+MIN_SUNG_S = 0.7
+MIN_NOTES = 3
+ENOUGH_NOTES = 10  # this many notes make a query however fast they go by
+SILENT_PEAK = 1e-4
+TYPED_STEP_S = 0.36
+
+
+@dataclass(frozen=True)
+class Query:
+    contour: Contour
+    typed: bool  # exact notes, not a voice
+    stage_ms: dict[str, float]
+
+
+def read_query(source: bytes | Melody | PitchTrack) -> Query:
+    """Bytes hold audio or a short score."""
+    if isinstance(source, Melody):
+        return _from_notes(source)
+    if isinstance(source, PitchTrack):
+        return _from_pitch(source, {})
+    if not source:
+        raise HumdexError("empty", "The file is empty.")
+    if len(source) > MAX_QUERY_BYTES:
+        raise HumdexError("too_large", f"A query may be at most {MAX_QUERY_BYTES // 2**20} MiB.")
+    return _from_score(source) if looks_like_score(source) else _from_audio(source)
+
+
+def _from_score(data: bytes) -> Query:
+    return _from_notes(read_score(data)[0].lines[0])
+
+
+def _from_audio(data: bytes) -> Query:
+    started = perf_counter()
+    audio = decode(data, MAX_QUERY_S + SLACK_S)
+    _check_length(len(audio.samples) / audio.rate_hz)
+    if np.ptp(audio.samples) < SILENT_PEAK:
+        raise HumdexError("silent", "The recording is silent. Check the microphone, and hum closer to it.")
+    decoded = perf_counter()
+    contour = _sung(frames_of(track_pitch(audio)))
+    return Query(contour, False, {"decode": 1000 * (decoded - started), "pitch": 1000 * (perf_counter() - decoded)})
+
+
+def _from_pitch(track: PitchTrack, stage_ms: dict[str, float]) -> Query:
+    if not len(track.midi):
+        raise HumdexError("empty", "The pitch track is empty.")
+    if not 0 < track.step_s < np.inf:
+        raise HumdexError("invalid", "The pitch track's step must be a positive number of seconds.")
+    _check_pitches(track.midi)
+    _check_length(track.duration_s)
+    return Query(_sung(frames_of(track)), False, stage_ms)
+
+
+def _from_notes(melody: Melody) -> Query:
+    if not len(melody):
+        raise HumdexError("empty", "There are no notes.")
+    _check_pitches(melody.midi)
+    if not (np.isfinite(melody.step_s) & (melody.offset_s > melody.onset_s)).all():
+        raise HumdexError("invalid", "Every note must end after it starts.")
+    if len(melody) > MAX_QUERY_NOTES:
+        raise HumdexError("too_long", f"A query may hold at most {MAX_QUERY_NOTES} notes.")
+    _check_length(max(melody.step_s.sum(), MIN_QUERY_S * (len(melody) >= ENOUGH_NOTES)))
+    if len(melody) < MIN_NOTES:
+        raise HumdexError("no_melody", f"A tune needs at least {MIN_NOTES} notes.")
+    usual = usual_step(melody.step_s)
+    lengths_s = np.array([sung_length(step, usual) for step in melody.step_s]) * (TYPED_STEP_S / usual)
+    return Query(_sung(frames_of_notes(melody.midi.astype(np.float64), lengths_s)), True, {})
+
+
+@njit(cache=True, nogil=True)
+def frames_of_notes(midi: Floats, lengths_s: Floats) -> Floats:
+    """Notes as a perfect singer would give them, with a frame of silence to part each from the next."""
+    ends = np.rint(np.cumsum(lengths_s) / FRAME_S).astype(np.int64)
+    frames = np.zeros(ends[-1], np.float32)
+    start = 0
+    for note, end in enumerate(ends):
+        frames[start : max(end - 1, start + 1)] = midi[note]
+        start = end
+    return frames
+
+
+def _check_pitches(midi: Floats) -> None:
+    if not ((midi >= 0) & (midi <= 127)).all():
+        raise HumdexError("invalid", "Pitches must be MIDI numbers from 0 to 127.")
+
+
+def _check_length(length_s: float) -> None:
+    if length_s < MIN_QUERY_S - 1e-3:
+        raise HumdexError("too_short", f"The query lasts {length_s:.1f} s. Give at least {MIN_QUERY_S} s of the tune.")
+    if length_s > MAX_QUERY_S + SLACK_S:
+        raise HumdexError("too_long", f"The query lasts over {MAX_QUERY_S} s. Give a shorter passage.")
+
+
+def _sung(frames: Floats) -> Contour:
+    contour = contour_of(frames)
+    if contour.voiced.sum() * FRAME_S < MIN_SUNG_S:
+        raise HumdexError("no_melody", "No melody was heard. Hum or sing the tune clearly, somewhere quiet.")
+    return contour

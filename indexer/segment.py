@@ -1,0 +1,92 @@
+"""Lines that can be searched: their notes, and a FAISS index of their windows. A segment never changes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import faiss
+import numpy as np
+
+from humdex.core.arrays import Ints
+from humdex.core.matching.encoder import embed_song
+from humdex.core.matching.lines import Lines
+from humdex.core.matching.windows import DENSE, SPARSE, song_windows
+from humdex.core.progress import Progress, unreported
+from humdex.indexer.vectors import build_index, exact_index
+
+MAX_DENSE_NOTES = 500_000
+INDEX_FILE = "windows.faiss"
+
+
+class LineRow(NamedTuple):
+    id: int
+    song_key: int
+    fingerprint: int
+    sequence: bytes
+
+
+@dataclass(frozen=True, eq=False)
+class Segment:
+    lines: Lines
+    line_ids: Ints
+    song_keys: Ints
+    fingerprints: Ints
+    originals: Ints  # each line's first copy, which alone has windows in the index
+    index: faiss.Index
+
+    @classmethod
+    def build(cls, rows: Sequence[LineRow], progress: Progress = unreported) -> "Segment":
+        lines, names = Lines.of([row.sequence for row in rows]), _names(rows)
+        originals = _originals(names[2])
+        shapes = DENSE if len(lines.midi) <= MAX_DENSE_NOTES else SPARSE
+        windows = song_windows(lines, np.unique(originals), shapes)
+        return cls(lines, *names, originals, build_index(lines, windows, progress))
+
+    @classmethod
+    def live(cls) -> "Segment":
+        """An empty segment that can be `extended`."""
+        return cls(Lines.of([]), *_names([]), np.empty(0, np.int64), exact_index())
+
+    def extended(self, rows: Sequence[LineRow]) -> "Segment":
+        lines = self.lines.then(Lines.of([row.sequence for row in rows]))
+        names = np.append((self.line_ids, self.song_keys, self.fingerprints), _names(rows), axis=1)
+        originals = _originals(names[2])
+        windows = song_windows(lines, np.unique(originals[originals >= len(self)]), DENSE)
+        index = faiss.clone_index(self.index)
+        index.add_with_ids(embed_song(lines, windows), windows)
+        return Segment(lines, *names, originals, index)
+
+    def write(self, folder: Path) -> None:
+        arrays = (*self.lines, self.line_ids, self.song_keys, self.fingerprints, self.originals)
+        for path, array in zip(_array_paths(folder), arrays, strict=True):
+            np.save(path, array)
+        # Through Python's file, so that a full disk raises OSError.
+        with (folder / INDEX_FILE).open("wb") as file:
+            faiss.write_index(self.index, faiss.PyCallbackIOWriter(file.write))
+
+    @classmethod
+    def open(cls, folder: Path) -> "Segment":
+        # Mapped copy-on-write, as read-only arrays would have every kernel compiled a second time.
+        arrays = [np.asarray(np.load(path, mmap_mode="c")) for path in _array_paths(folder)]
+        return cls(Lines(*arrays[:3]), *arrays[3:], faiss.read_index(str(folder / INDEX_FILE), faiss.IO_FLAG_MMAP_IFC))
+
+    def __len__(self) -> int:
+        return len(self.line_ids)
+
+    @property
+    def window_count(self) -> int:
+        return int(self.index.ntotal)
+
+
+def _names(rows: Sequence[LineRow]) -> Ints:
+    return np.array([row[:3] for row in rows], np.int64).reshape(-1, 3).T.copy()
+
+
+def _originals(fingerprints: Ints) -> Ints:
+    _, first, which = np.unique(fingerprints, return_index=True, return_inverse=True)
+    return first[which]
+
+
+def _array_paths(folder: Path) -> list[Path]:
+    return [folder / f"{name}.npy" for name in (*Lines._fields, "line_ids", "song_keys", "fingerprints", "originals")]

@@ -1,0 +1,77 @@
+"""The FAISS index of window embeddings. Its type and size follow from how many windows it must hold."""
+
+import os
+from concurrent.futures import ThreadPoolExecutor
+
+import faiss
+import numpy as np
+
+from humdex.core.arrays import Floats, Ints
+from humdex.core.matching.encoder import DIMENSIONS, embed_song
+from humdex.core.matching.lines import Lines
+from humdex.core.progress import Progress
+
+MAX_EXACT_WINDOWS = 20_000
+SAMPLES_PER_LIST = 32
+ENCODE_WINDOWS = 1024
+ADD_WINDOWS = 2**19
+PROBED_LISTS = 32
+PROBED_GROUPS = 8
+
+
+def exact_index() -> faiss.Index:
+    return faiss.IndexIDMap(faiss.IndexFlatIP(DIMENSIONS))
+
+
+def build_index(lines: Lines, windows: Ints, progress: Progress) -> faiss.Index:
+    cores = os.cpu_count() or 1
+    faiss.omp_set_num_threads(cores)
+    with ThreadPoolExecutor(cores) as pool:
+
+        def embed(part: Ints) -> Floats:
+            batches = np.split(part, range(ENCODE_WINDOWS, len(part), ENCODE_WINDOWS))
+            return np.concatenate(list(pool.map(lambda batch: embed_song(lines, batch), batches)))
+
+        if len(windows) <= MAX_EXACT_WINDOWS:
+            index = exact_index()
+        else:
+            progress("Building the index", 0, len(windows))
+            fan_out = round(2.3 * len(windows) ** 0.25)
+            sample = np.random.default_rng(0).choice(windows, fan_out**2 * SAMPLES_PER_LIST)
+            index = _inverted_index(embed(sample), fan_out)
+        for start in range(0, len(windows), ADD_WINDOWS):
+            part = windows[start : start + ADD_WINDOWS]
+            index.add_with_ids(embed(part), part)
+            progress("Building the index", start + len(part), len(windows))
+    return index
+
+
+def _inverted_index(sample: Floats, fan_out: int) -> faiss.Index:
+    """About `fan_out` groups of `fan_out` lists each, so that finding a window's list stays cheap at any size."""
+    groups = faiss.IndexFlatIP(DIMENSIONS)
+    groups.add(_centroids(sample, fan_out))
+    group = groups.assign(sample, 1).ravel()
+    members = (sample[group == number] for number in np.unique(group))
+    centroids = np.concatenate([_centroids(part, 1 + len(part) // SAMPLES_PER_LIST) for part in members])
+    lists = faiss.IndexIVFFlat(groups, DIMENSIONS, fan_out, faiss.METRIC_INNER_PRODUCT)
+    lists.add(centroids)
+    index = faiss.IndexIVFPQFastScan(lists, DIMENSIONS, len(centroids), DIMENSIONS, 4, faiss.METRIC_INNER_PRODUCT)
+    index.pq.cp.min_points_per_centroid = 1
+    index.train(sample)
+    return index
+
+
+def _centroids(points: Floats, count: int) -> Floats:
+    means = faiss.Kmeans(DIMENSIONS, count, niter=10, spherical=True, min_points_per_centroid=1)
+    means.train(points)
+    return means.centroids
+
+
+def nearest(index: faiss.Index, embeddings: Floats, count: int, effort: float) -> tuple[Floats, Ints]:
+    """Each embedding's `count` nearest windows and their likeness; -1 where there are no more."""
+    faiss.omp_set_num_threads(1)  # this setting belongs to the calling thread
+    if not isinstance(index, faiss.IndexIVF):
+        return index.search(embeddings, count)
+    groups = faiss.SearchParametersIVF(nprobe=round(PROBED_GROUPS * effort**0.5))
+    lists = faiss.SearchParametersIVF(nprobe=round(PROBED_LISTS * effort), quantizer_params=groups)
+    return index.search(embeddings, count, params=lists)
