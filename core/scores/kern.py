@@ -37,7 +37,7 @@ class _Spine:
 
 
 def read_kern(data: bytes) -> Tune:
-    check_count(sum(map(data.count, (b"\n", b"\t", b" "))), MAX_TOKENS, "notes and signs")
+    check_count(sum(map(data.count, b"\r\n\t ")), MAX_TOKENS, "notes and signs")
     reader = _Reader()
     for number, line in enumerate(text_lines(data), 1):
         try:
@@ -53,6 +53,7 @@ class _Reader:
         self.measures = [Measure()]
         self.spines: list[_Spine] = []
         self.verses: list[list[str]] = []
+        self.note_count = 0
 
     def read(self, line: str) -> None:
         if line.startswith("!"):
@@ -143,6 +144,8 @@ class _Reader:
         elif spine.kind == "**kern" and "q" not in token.lower():
             measure, chord = self.measures[-1], token.split()
             step = _length(token)
+            self.note_count += len(chord)
+            check_count(self.note_count, MAX_NOTES, "notes")
             for note in chord:
                 if "r" not in note and (pitch := _PITCH.search(note)):
                     octave = 3 + len(pitch[0]) if pitch[0].islower() else 4 - len(pitch[0])

@@ -12,7 +12,15 @@ from lxml import etree
 from lxml.etree import _Element as Element
 
 from humdex.core.errors import HumdexError
-from humdex.core.scores.limits import MAX_BARS, MAX_NOTES, MAX_PLAYS, MAX_SCORE_BYTES, check_bytes, check_count
+from humdex.core.scores.limits import (
+    MAX_BARS,
+    MAX_NOTES,
+    MAX_PARTS,
+    MAX_PLAYS,
+    MAX_SCORE_BYTES,
+    check_bytes,
+    check_count,
+)
 from humdex.core.scores.measure import SEMITONES, Measure, WrittenNote, ending_passes, midi_number
 from humdex.core.scores.performance import Sheet, perform
 from humdex.core.scores.text import joined_syllables
@@ -22,10 +30,12 @@ MAX_TAGS = 800_000  # more than a real score of the largest size has; each costs
 MAX_MEMBERS = 1000
 _BEATS = {"breve": 8, "whole": 4, "half": 2, "quarter": 1, "eighth": 0.5, "16th": 0.25}
 _DETAILS = (
-    ("title", "work/work-title | movement-title"),
+    ("title", "work/work-title"),
+    ("title", "movement-title"),
     ("title", "credit[credit-type='title' or credit-type='subtitle']/credit-words"),
-    ("title", "self::*[not(work/work-title | movement-title | credit/credit-type)]/credit[1]/credit-words[1]"),
-    ("composer", "identification/creator[@type='composer'] | credit[credit-type='composer']/credit-words"),
+    ("title", "self::*[not(work/work-title or movement-title or credit/credit-type)]/credit[1]/credit-words[1]"),
+    ("composer", "identification/creator[@type='composer']"),
+    ("composer", "credit[credit-type='composer']/credit-words"),
     ("lyricist", "identification/creator[@type='lyricist' or @type='poet']"),
     ("arranger", "identification/creator[@type='arranger']"),
     ("credits", "identification/creator[not(@type)]"),
@@ -58,6 +68,7 @@ def read_musicxml(data: bytes) -> Tune:
         raise HumdexError("not_a_score", "The file is XML, but not a MusicXML score.")
     check_count(int(root.xpath("count(*/*/note)")), MAX_NOTES, "notes")
     check_count(int(root.xpath("count(*/*/*)")), 2 * MAX_NOTES, "notes and signs")
+    check_count(int(root.xpath("count(part)")), MAX_PARTS, "parts")
     sheet = Sheet(details=list(_details(root)))
     names = {part.get("id"): part.findtext("part-name", "") for part in root.iterfind("part-list/score-part")}
     measures: dict[int, Measure] = {}
@@ -107,12 +118,12 @@ def _parsed(data: bytes) -> Element:
 
 def _details(root: Element) -> Iterator[tuple[str, str]]:
     for key, path in _DETAILS:
-        texts = (element.text or "" for element in root.xpath(path))
+        texts = (element.text or "" for element in root.xpath(path)[:20])
         yield from ((key, text) for text in texts if text.lower() not in _PLACEHOLDERS)
 
 
 def _measures(root: Element) -> Iterator[tuple[str, int, str, Element]]:
-    """Each part's id, and the place, number and content of its measures, whichever of the two is nested in the other."""
+    """A part's id, and the place, number and content of a measure, whichever is nested in the other."""
     for part in root.iterfind("part"):
         for place, measure in enumerate(part.iterfind("measure")):
             yield part.get("id", ""), place, measure.get("number", ""), measure

@@ -27,10 +27,10 @@ def _in_form(measures: Passage, form: Sequence[str], limit: int) -> Iterator[Mea
     sections: dict[str, Passage] = {}
     for measure in measures:
         sections.setdefault(measure.label if form else "", []).append(measure)
-    opening = [""] if "" in sections else []
-    left_out = [label for label in sections if label and label not in form]
-    for label in (*opening, *form, *left_out):
-        yield from _with_jumps(sections.get(label, []), limit)
+    listed = {"", *form}
+    for label in ("", *form, *(label for label in sections if label not in listed)):
+        if label in sections:
+            yield from _with_jumps(sections[label], limit)
 
 
 def _with_jumps(measures: Passage, limit: int) -> Iterator[Measure]:
@@ -38,18 +38,15 @@ def _with_jumps(measures: Passage, limit: int) -> Iterator[Measure]:
     played = list(islice((measure for strain in strains for turn in _passes(strain) for measure in turn), limit + 1))
     last_time = {measure: place for place, measure in enumerate(played)}
     without_repeats = [measure for strain in strains for measure in _passes(strain)[-1]]
+    segno = next((place for place, measure in enumerate(without_repeats) if measure.segno), 0)
     for place, measure in enumerate(played):
         yield measure
         if measure.jump and last_time[measure] == place:
-            yield from _replay(without_repeats, measure)  # a coda is then simply what comes next
-
-
-def _replay(measures: Passage, origin: Measure) -> Iterator[Measure]:
-    start = next((place for place, measure in enumerate(measures) if measure.segno), 0) if origin.jump == "segno" else 0
-    for measure in measures[start:]:
-        yield measure
-        if measure.way_out or measure is origin:
-            return
+            # After the replay, a coda is simply what comes next.
+            for again in without_repeats[segno if measure.jump == "segno" else 0 :]:
+                yield again
+                if again.way_out or again is measure:
+                    break
 
 
 def _strains(measures: Passage) -> Iterator[list[Passage]]:

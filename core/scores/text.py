@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
+from itertools import filterfalse
 
 import chardet
 
@@ -20,16 +21,18 @@ Details = list[tuple[str, str]]  # (metadata key, text) in the file's order; a k
 
 
 def encoding_of(data: bytes) -> str:
-    return chardet.detect(data, include_encodings=ENCODINGS, max_bytes=len(data) + 1)["encoding"] or "utf-8"
+    return chardet.detect(data, include_encodings=ENCODINGS)["encoding"] or "utf-8"
 
 
 def text_lines(data: bytes) -> list[str]:
-    return re.split(r"\r\n?|\n", data.decode(encoding_of(data), "replace"))
+    # Notes are no language: only the lines with accents or another script say what the encoding is.
+    worded = b"\n".join(filterfalse(bytes.isascii, data.splitlines()))
+    return re.split(r"\r\n?|\n", data.decode(encoding_of(worded), "replace"))
 
 
 def joined_syllables(syllables: Iterable[str]) -> str:
     """Words from syllables, where a hyphen at either end joins one to its neighbour."""
-    return re.sub(r"-+ -*| -+", "", " ".join(syllables))
+    return re.sub(r"(?<!-)-++ -*| -+", "", " ".join(syllables))
 
 
 def described_tune(lines: tuple[Melody, ...], details: Details, bars: tuple[Bar, ...] = (), number: str = "") -> Tune:

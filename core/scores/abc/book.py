@@ -12,18 +12,19 @@ from humdex.core.scores.text import text_lines
 from humdex.core.scores.tune import BadTuneHandler, Tune
 
 MAX_TUNES = 20_000
-MAX_PLAYED_PER_BYTE = 4  # notes and bars; real books play out to less than 1
+MAX_PLAYED_PER_CHARACTER = 4  # notes and bars, over a whole book; a real one plays out to about 1
 _COMMENT = re.compile(r"(?<!\\)%.*")
 _SHARED_FIELDS = tuple(f"{name}:" for name in "LMCORBS")
 
 
 def read_abc(data: bytes, on_bad_tune: BadTuneHandler | None) -> list[Tune]:
     check_count(data.count(b"X:"), MAX_TUNES, "tunes")
-    check_count(data.count(b"\n"), 50 * MAX_TUNES, "lines")
+    check_count(max(map(data.count, b"\r\n")), 50 * MAX_TUNES, "lines")
     tunes: list[Tune] = []
     failures: list[tuple[str, HumdexError]] = []
-    allowance = MAX_NOTES + MAX_BARS + MAX_PLAYED_PER_BYTE * len(data)
+    allowance = MAX_NOTES + MAX_BARS
     for number, lines in _numbered_tunes(data):
+        allowance += MAX_PLAYED_PER_CHARACTER * sum(map(len, lines))
         try:
             tunes.append(tune := perform(read_sheet(lines), number))
             allowance -= len(tune.bars) + sum(map(len, tune.lines))
@@ -32,9 +33,7 @@ def read_abc(data: bytes, on_bad_tune: BadTuneHandler | None) -> list[Tune]:
             failures.append((number, HumdexError(error.code, f"Tune X:{number}{title}: {error.message}")))
             allowance -= MAX_BARS if error.code in ("too_long", "too_large") else 0
         if allowance < 0:
-            raise HumdexError(
-                "too_long", "The book's repeats play out to far more music than a file of its size holds."
-            )
+            raise HumdexError("too_long", "The book's repeats play out to far more music than it has written.")
     if not tunes:
         raise failures[0][1]
     if on_bad_tune:

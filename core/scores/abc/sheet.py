@@ -6,12 +6,13 @@ from dataclasses import replace
 from humdex.core.errors import HumdexError
 from humdex.core.scores.abc import fields
 from humdex.core.scores.abc.voice import LENGTH, Settings, Voice
-from humdex.core.scores.limits import MAX_BARS, MAX_NOTES, MAX_PARTS, check_count
+from humdex.core.scores.limits import MAX_BARS, MAX_NOTES, check_count
 from humdex.core.scores.performance import Sheet
 
 MAX_TUNE_CHARACTERS = 2 * MAX_NOTES
 MAX_CHORD_CHARACTERS = 80
-FIELD = re.compile(r"([A-Za-z+]):(?![|:])(.*)")
+MAX_VOICES = 48
+_FIELD = re.compile(r"([A-Za-z+]):(?![|:])(.*)")
 _DETAILS = {
     "T": "title",
     "C": "composer",
@@ -32,7 +33,7 @@ _SYMBOL = re.compile(
     | \[(?P<field>[A-Za-z]:[^\[\]|]*\|?)\]
     | (?:\[|(?<=\|)|(?<=\|\ ))(?P<ending>[1-9](?:[-,][1-9])*)
     | (?P<bar>:{{0,9}}\[?\|[|\]]*:*|:\]|::)
-    | \[(?P<chord>[^\[\]|"]{{1,{MAX_CHORD_CHARACTERS}}}\]{LENGTH})
+    | \[(?P<chord>[^\[\]|]{{1,{MAX_CHORD_CHARACTERS}}}\]{LENGTH})
     | [zx](?P<rest>{LENGTH}) | [ZX](?P<rest_bars>\d{{0,3}})
     | \((?P<tuplet>[2-9](?::\d?){{0,2}})
     | (?P<broken>>{{1,3}}|<{{1,3}}) | (?P<tie>-) | (?P<overlay>&)
@@ -47,7 +48,7 @@ def read_sheet(lines: list[str]) -> Sheet:
     reader = _Reader()
     after_blank = False
     for line in lines:
-        if field := FIELD.match(line):
+        if field := _FIELD.match(line):
             reader.field(field[1], field[2].strip())
         elif not line:
             after_blank = reader.in_body
@@ -109,7 +110,7 @@ class _Reader:
     @property
     def _voice(self) -> Voice:
         if self._voice_id not in self._voices:
-            check_count(len(self._voices) + 1, MAX_PARTS, "voices")
+            check_count(len(self._voices) + 1, MAX_VOICES, "voices")
             shift = fields.transposition(self._declared.get(self._voice_id, ""), self._defaults.transposition)
             voice = Voice(self._voice_id, replace(self._defaults, transposition=shift), self._label)
             voice.measures[0].set_tempo(0, self._tempo)
@@ -156,7 +157,7 @@ def _play(voice: Voice, kind: str, text: str) -> None:
             voice.chord(text)
         case "chord":
             notes, _, length = text.partition("]")
-            voice.chord(re.sub(r"![^!]*!", "", notes), length)
+            voice.chord(re.sub(r'![^!]*!|"[^"]*"', "", notes), length)
         case "rest":
             voice.rest(text)
         case "rest_bars":

@@ -1,0 +1,1 @@
+"""Makes the network that traces a melody through its accompaniment."""

@@ -1,0 +1,110 @@
+"""Train the melody tracer: python -m humdex.training.scores.train --data DIR"""
+
+from dataclasses import replace
+from pathlib import Path
+
+import click
+import numpy as np
+import torch
+from torch import nn
+
+from humdex.core.arrays import Bools, Floats
+from humdex.core.scores.part import Part
+from humdex.core.scores.tracing import MELODY_PROBABILITY, WEIGHTS, note_features
+from humdex.training.scores.arrangements import Arrangement, arrangement_files, read_arrangement, varied, with_piano_of
+
+CHANNELS = 48
+DILATIONS = (1, 1, 2, 4, 8, 16, 32, 3, 1)
+OWN_VERSIONS, BORROWED_VERSIONS = 6, 24  # of each song: with its own accompaniment, and with another's
+STEPS, BATCH, CROP_NOTES = 2600, 16, 256
+
+Example = tuple[Floats, Bools]  # (features, notes), and which notes are melody
+
+
+class Tracer(nn.Module):
+    def __init__(self, features: int) -> None:
+        super().__init__()
+        self.entry = nn.Conv1d(features, CHANNELS, 3, padding=1)
+        self.blocks = nn.ModuleList(
+            nn.Sequential(
+                nn.Conv1d(CHANNELS, CHANNELS, 3, padding=step, dilation=step), nn.BatchNorm1d(CHANNELS), nn.ReLU()
+            )
+            for step in DILATIONS
+        )
+        self.exit = nn.Conv1d(CHANNELS, 1, 1)
+
+    def forward(self, notes: torch.Tensor) -> torch.Tensor:
+        hidden = self.entry(notes).relu()
+        for block in self.blocks:
+            hidden = hidden + nn.functional.dropout1d(block(hidden), 0.1, self.training)
+        return self.exit(hidden)[:, 0]
+
+
+def example(song: Arrangement) -> Example:
+    whole, melody = Part.merged(list(song.parts.values())), song.parts["MELODY"]
+    # On one channel, notes of one pitch that overlap end in the order that they began.
+    whole.offset_s[np.lexsort((whole.onset_s, whole.midi))] = whole.offset_s[np.lexsort((whole.offset_s, whole.midi))]
+    sung = set(zip(melody.midi, whole.chord[np.searchsorted(whole.onset_s, melody.onset_s)], strict=True))
+    order, features = note_features(whole)
+    return features, np.array([note in sung for note in zip(whole.midi, whole.chord, strict=True)])[order]
+
+
+def fit(examples: list[Example], rng: np.random.Generator) -> Tracer:
+    network = Tracer(len(examples[0][0]))
+    optimizer = torch.optim.AdamW(network.parameters(), weight_decay=0.1)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, 6e-3, total_steps=STEPS, pct_start=0.1)
+    for _ in range(STEPS):
+        crops = []
+        for choice in rng.integers(len(examples), size=BATCH):
+            features, labels = examples[choice]
+            start = rng.integers(len(labels) - CROP_NOTES)
+            crops.append((features[:, start : start + CROP_NOTES], labels[start : start + CROP_NOTES]))
+        inputs, targets = (torch.from_numpy(np.array(column, np.float32)) for column in zip(*crops, strict=True))
+        optimizer.zero_grad()
+        nn.functional.binary_cross_entropy_with_logits(network(inputs), targets).backward()
+        optimizer.step()
+        schedule.step()
+    return network.eval()
+
+
+def at_one_loudness(song: Arrangement) -> Arrangement:
+    return replace(song, parts={name: replace(part, velocity=part.velocity * 0) for name, part in song.parts.items()})
+
+
+@torch.no_grad()
+def f_measure(network: Tracer, examples: list[Example]) -> float:
+    """Of the notes taken for melody, averaged over songs."""
+    scores = []
+    for features, labels in examples:
+        found = network(torch.from_numpy(features)[None])[0].sigmoid().numpy() > MELODY_PROBABILITY
+        scores.append(2 * (found & labels).sum() / (found.sum() + labels.sum()))
+    return float(np.mean(scores))
+
+
+@click.command()
+@click.option("--data", type=click.Path(exists=True, path_type=Path), required=True)
+@click.option("--out", type=click.Path(path_type=Path), default=WEIGHTS)
+def main(data: Path, out: Path) -> None:
+    rng = np.random.default_rng(0)
+    torch.manual_seed(0)
+    train, valid = ([read_arrangement(file) for file in arrangement_files(data, split)] for split in ("train", "valid"))
+    borrowed = [
+        with_piano_of(song, train[other]) for song in train for other in rng.choice(len(train), BORROWED_VERSIONS)
+    ]
+    examples = [example(varied(song, rng)) for song in train * OWN_VERSIONS + borrowed]
+    network = fit([pair for pair in examples if len(pair[1]) > CROP_NOTES], rng)
+    for split, songs in (("train", train), ("valid", valid)):
+        played, even = (f_measure(network, list(map(example, group))) for group in (songs, map(at_one_loudness, songs)))
+        click.echo(f"{split}: note F-measure {played:.3f}, {even:.3f} at one loudness, over {len(songs)} songs")
+    torch.onnx.export(
+        nn.Sequential(network, nn.Sigmoid()).eval(),
+        (torch.from_numpy(examples[0][0])[None],),
+        out,
+        input_names=["notes"],
+        dynamic_axes={"notes": {2: "count"}},
+        dynamo=False,
+    )
+
+
+if __name__ == "__main__":
+    main()
