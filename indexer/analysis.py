@@ -1,0 +1,134 @@
+"""A file's bytes to what the library stores of it. This is the work that runs in other processes."""
+
+import json
+from pathlib import PurePath
+from typing import NamedTuple
+
+import numpy as np
+
+from humdex.core.audio.decode import AUDIO_SUFFIXES
+from humdex.core.errors import HumdexError
+from humdex.core.melody.embedding import song_embedding
+from humdex.core.melody.sequence import fingerprint, pack
+from humdex.core.scores.read import MAX_SCORE_BYTES, READER_VERSION, SCORE_SUFFIXES, looks_like_score, read_score
+from humdex.core.scores.tune import Tune
+from humdex.core.transcription.transcribe import transcribe
+from humdex.indexer.details import MAX_VALUE_CHARACTERS, Details, clean, digest
+
+BAR = np.dtype([("number", "<i4"), ("onset_s", "<f4")])
+EMBEDDING = np.dtype("<f2")
+MAX_RECORDING_BYTES = 256 * 2**20
+MAX_RECORDING_S = 20 * 60
+MIN_SUNG_NOTES = 6
+TRANSCRIBER_VERSION = 1
+
+SCORE_STAGES = json.dumps({"scores": READER_VERSION})
+RECORDING_STAGES = json.dumps({"transcription": TRANSCRIBER_VERSION})
+CURRENT_STAGES = (SCORE_STAGES, RECORDING_STAGES)
+SUFFIXES = SCORE_SUFFIXES | AUDIO_SUFFIXES
+
+
+class Line(NamedTuple):
+    fingerprint: int
+    first_onset_s: float
+    sequence: bytes
+
+
+class Music(NamedTuple):
+    """One tune, ready to store."""
+
+    lines: list[Line]
+    details: Details
+    duration_s: float
+    stages: str
+    embedding: bytes
+    bars: bytes
+
+
+class Heading(NamedTuple):
+    """What tells a tune from the others in its file, and from its own earlier versions."""
+
+    tune: str  # its number in its book
+    title: str
+    fingerprint: int
+    digest: int
+
+
+class Contents(NamedTuple):
+    """A file's table of contents, remembered so that an unchanged file need not be opened."""
+
+    headings: list[Heading]
+    faults: list[tuple[str, str, str]]  # each unreadable tune's number, error code and message
+
+    @property
+    def is_book(self) -> bool:
+        return len(self.headings) + len(self.faults) > 1
+
+    @classmethod
+    def parse(cls, text: str) -> "Contents":
+        headings, faults = json.loads(text)
+        return cls([Heading(*heading) for heading in headings], faults)
+
+
+class Analysis(NamedTuple):
+    contents: Contents
+    music: list[Music]  # for each heading
+
+
+def analyse(data: bytes, name: str) -> Analysis:
+    faults: list[tuple[str, str, str]] = []
+    check_size(name, len(data))
+    if _is_recording(data, name):
+        tunes, stages = [_sung(data)], RECORDING_STAGES
+    else:
+        tunes = read_score(data, name, lambda tune, error: faults.append((clean(tune), error.code, error.message)))
+        stages = SCORE_STAGES
+    music = [_music(tune, stages) for tune in tunes]
+    numbers = [clean(tune.number) or (str(place) if len(tunes) > 1 else "") for place, tune in enumerate(tunes, 1)]
+    return Analysis(Contents(list(map(_heading, numbers, music)), faults), music)
+
+
+def check_size(name: str, size_bytes: int) -> None:
+    limit_bytes = MAX_SCORE_BYTES if _named_as_score(name) else MAX_RECORDING_BYTES
+    if size_bytes > limit_bytes:
+        raise HumdexError("too_large", f"A file of this kind may be at most {limit_bytes // 2**20} MiB.")
+
+
+def name_layer(name: str, heading: Heading, contents: Contents) -> Details:
+    """The title of a tune that has no other."""
+    stem = clean(PurePath(name).stem) or "Untitled"
+    return {"title": f"{stem} {heading.tune}" if contents.is_book else stem}
+
+
+def _named_as_score(name: str) -> bool:
+    return PurePath(name).suffix.lower() in SCORE_SUFFIXES
+
+
+def _is_recording(data: bytes, name: str) -> bool:
+    return not _named_as_score(name) and not looks_like_score(data)
+
+
+def _sung(data: bytes) -> Tune:
+    melody = transcribe(data, max_s=MAX_RECORDING_S).melody()
+    if len(melody) < MIN_SUNG_NOTES or not np.ptp(melody.midi):
+        raise HumdexError("no_melody", f"No melody was heard: a song needs {MIN_SUNG_NOTES} notes, not all alike.")
+    return Tune((melody,))
+
+
+def _music(tune: Tune, stages: str) -> Music:
+    sequences = [pack(melody) for melody in tune.lines]
+    details = {**tune.metadata, "title": tune.title, "artist": tune.artist}
+    return Music(
+        [Line(fingerprint(s), float(melody.onset_s[0]), s) for s, melody in zip(sequences, tune.lines, strict=True)],
+        {name: clean(value[: MAX_VALUE_CHARACTERS - len(name)]) for name, value in details.items() if value},
+        round(max(float(melody.offset_s[-1]) for melody in tune.lines), 3),
+        stages,
+        song_embedding(sequences[0]).astype(EMBEDDING).tobytes(),
+        np.array([(bar.number, bar.onset_s) for bar in tune.bars], BAR).tobytes(),
+    )
+
+
+def _heading(number: str, music: Music) -> Heading:
+    text = json.dumps([music.details, [line.first_onset_s for line in music.lines]], sort_keys=True).encode()
+    whole = b"".join([text, music.bars, *(line.sequence for line in music.lines)])
+    return Heading(number, music.details.get("title", ""), music.lines[0].fingerprint, digest(whole))

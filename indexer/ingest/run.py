@@ -1,0 +1,180 @@
+"""One run of `index`. Each batch commits by itself, so a run that is cut short is simply run again."""
+
+import json
+import os
+import stat
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import xxhash
+
+from humdex.core.errors import HumdexError
+from humdex.core.progress import Progress
+from humdex.indexer import analysis, details
+from humdex.indexer.analysis import CURRENT_STAGES, Analysis, Contents, Music
+from humdex.indexer.database import Database, chunks
+from humdex.indexer.ingest import prune, workers
+from humdex.indexer.ingest.commit import FileUpdate, SongUpdate, commit_fileless, commit_files
+from humdex.indexer.ingest.ledger import File, Ledger, Origin
+from humdex.indexer.ingest.recognition import Wanted, recognize, shared_by_book
+from humdex.indexer.ingest.report import IndexReport
+from humdex.indexer.ingest.survey import Source, Survey
+from humdex.indexer.log import changing
+
+STAGE = "Reading files"
+
+
+@dataclass(frozen=True)
+class Options:
+    prune: bool
+    dry_run: bool
+    restore: bool
+    file_timeout_s: float
+
+
+class Visit(NamedTuple):
+    source: Source
+    file: File  # as it is now; its `contents` are out of date until it is analysed
+    recorded: File | None
+
+
+class Run:
+    def __init__(self, database: Database, paths: list[Path], options: Options, progress: Progress) -> None:
+        self._database, self._options, self._progress = database, options, progress
+        self._report = IndexReport()
+        self._survey = Survey(paths, self._report, options.prune, progress)
+        with database.snapshot() as connection:
+            self._ledger = Ledger(connection)
+        self._pending: list[FileUpdate] = []
+        self._seen: set[str] = set()
+        self._read: dict[int | None, bool] = {}
+        self._done = 0
+
+    def finish(self, pool: workers.Pool) -> IndexReport:
+        for batch in workers.analysed(pool, self._work(), self._options.file_timeout_s):
+            for visit, outcome in batch:
+                self._take(visit, outcome)
+            self._commit()
+        self._commit()
+        for entries in chunks(self._survey.fileless):
+            with changing(self._database, self._options.dry_run) as change:
+                commit_fileless(change, entries, self._report)
+        if self._options.prune and (left := prune.leftovers(self._survey, self._ledger, self._seen, self._read)):
+            with changing(self._database, self._options.dry_run) as change:
+                self._report.pruned = prune.prune(change, left)
+        return self._report
+
+    def _work(self) -> Iterator[tuple[Visit, workers.Job]]:
+        """The files that need analysis. The others are settled on the way."""
+        for source in self._survey.sources.values():
+            path = Path(os.fsdecode(source.path))
+            try:
+                visit, data = self._look_at(source, path)
+                if self._settle_from_memory(visit):
+                    self._advance()
+                    continue
+                data = path.read_bytes() if data is None else data
+            except (HumdexError, OSError) as error:
+                self._fail(source, error)
+                self._advance()
+            else:
+                yield visit, (data, path.name)
+
+    def _look_at(self, source: Source, path: Path) -> tuple[Visit, bytes | None]:
+        """Opens the file only if its path, size or time is new."""
+        status = path.stat()
+        if not stat.S_ISREG(status.st_mode):
+            raise HumdexError("unreadable", "It is not a regular file.")
+        size_and_time = status.st_size, status.st_mtime_ns
+        recorded = self._ledger.files.get(source.path)
+        if recorded and (recorded.size_bytes, recorded.modified_ns) == size_and_time:
+            return Visit(source, recorded, recorded), None
+        analysis.check_size(path.name, status.st_size)
+        data = path.read_bytes()
+        digest = xxhash.xxh3_128_hexdigest(data)
+        recorded = recorded or self._ledger.take_moved(digest, source.path)
+        analysed = (recorded.stages, recorded.contents) if recorded and recorded.digest == digest else ("", "")
+        file = File(recorded.key if recorded else None, source.path, *size_and_time, digest, *analysed)
+        return Visit(source, file, recorded), data
+
+    def _settle_from_memory(self, visit: Visit) -> bool:
+        return visit.file.stages in CURRENT_STAGES and self._settle(visit, Contents.parse(visit.file.contents), None)
+
+    def _take(self, visit: Visit, outcome: Analysis | HumdexError) -> None:
+        source = visit.source
+        if isinstance(outcome, Analysis):
+            file = visit.file._replace(stages=outcome.music[0].stages, contents=json.dumps(outcome.contents))
+            self._settle(visit._replace(file=file), *outcome)
+        elif outcome.code == "not_a_score" and source.maybe_music and not (source.entries or visit.recorded):
+            self._report.skipped += 1
+        else:
+            self._fail(source, outcome)
+        self._advance()
+
+    def _settle(self, visit: Visit, contents: Contents, music: list[Music] | None) -> bool:
+        """Queue what the file changes. Does nothing, and says so, if that takes `music` which was not given."""
+        source, file, recorded = visit
+        wanted, faults = recognize(source, file, contents, self._ledger, self._survey.row_of_id)
+        needy = [self._needs_music(each, contents) for each in wanted]
+        if music is None and any(needy):
+            return False
+        for error, row in faults:
+            self._report.fail(source.shown, error, row)
+        if not faults:
+            self._read[file.key] = source.whole
+        moved = recorded is None or recorded.path != file.path
+        updates = []
+        for each, needs_music in zip(wanted, needy, strict=True):
+            origin = self._origin(each, file, contents)
+            former_id = (each.origin or origin).song_id
+            self._seen.add(former_id)
+            if needs_music or moved or origin != each.origin:
+                new_music = music[each.place] if music and needs_music else None
+                updates.append(SongUpdate(origin, former_id, _layers(source, each, contents), new_music))
+            elif origin.removed:
+                self._report.keep_out()
+            else:
+                self._report.unchanged += 1
+        if updates or file != recorded:
+            self._pending.append(FileUpdate(file, updates))
+        return True
+
+    def _needs_music(self, wanted: Wanted, contents: Contents) -> bool:
+        origin = wanted.origin
+        if origin is None:
+            return True
+        if origin.removed:
+            return self._options.restore
+        return origin.digest != contents.headings[wanted.place].digest or origin.song_id in self._ledger.stale
+
+    def _origin(self, wanted: Wanted, file: File, contents: Contents) -> Origin:
+        old, entry, heading = wanted.origin, wanted.entry, contents.headings[wanted.place]
+        song_id = wanted.given_id or (old.song_id if old else details.new_id())
+        row = (entry.listing, entry.digest) if entry else (old.listing, old.row_digest) if old else (b"", 0)
+        return Origin(song_id, file.key, *row, *heading, old.removed if old else False)
+
+    def _fail(self, source: Source, error: HumdexError | OSError) -> None:
+        self._report.fail(source.shown, error, source.entries[0].row if source.entries else 0)
+
+    def _advance(self) -> None:
+        self._done += 1
+        total = len(self._survey.sources)
+        if self._done == total or self._done % max(total // 1000, 1) == 0:
+            self._progress(STAGE, self._done, total)
+        if len(self._pending) >= 2 * workers.BATCH_FILES:
+            self._commit()
+
+    def _commit(self) -> None:
+        if self._pending:
+            with changing(self._database, self._options.dry_run) as change:
+                commit_files(change, self._pending, self._options.restore, self._report)
+            self._pending = []
+
+
+def _layers(source: Source, wanted: Wanted, contents: Contents) -> dict[str, details.Details]:
+    layers = {"name": analysis.name_layer(os.fsdecode(source.path), contents.headings[wanted.place], contents)}
+    if entry := wanted.entry:
+        layers["listing"] = shared_by_book(entry.details) if contents.is_book and not entry.tune else entry.details
+    return layers

@@ -1,0 +1,129 @@
+"""Analysis in other processes: on this machine, or on Dask workers. Both get files as bytes, in batches."""
+
+import os
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from functools import partial
+from typing import Protocol, TypeVar
+
+from humdex.core.errors import HumdexError
+from humdex.indexer.analysis import Analysis, analyse
+from humdex.indexer.sandbox import Sandbox
+
+BATCH_FILES = 500
+BATCH_BYTES = 2**19
+QUEUED_BATCHES_PER_WORKER = 3
+MAX_QUEUED_BYTES = 2**29
+MAX_DEFAULT_WORKERS = 8  # more would wait on the one process that writes SQL
+SCHEDULER_TIMEOUT_S = 10
+DASK_WORKER_TIMEOUT_S = 60
+
+Job = tuple[bytes, str]  # a file's content and name
+Outcomes = list[Analysis | HumdexError]
+Tag = TypeVar("Tag")
+
+_thread = threading.local()
+
+
+def analyse_batch(jobs: list[Job], timeout_s: float) -> Outcomes:
+    """Each thread keeps a sandbox of its own, on a Dask worker too."""
+    if not hasattr(_thread, "sandbox"):
+        _thread.sandbox = Sandbox()
+    return _thread.sandbox.run(analyse, jobs, timeout_s)
+
+
+class Pool(Protocol):
+    size: int
+
+    def submit(self, jobs: list[Job], timeout_s: float) -> Callable[[], Outcomes]:
+        """Start a batch, and give the function that waits for it."""
+
+    def close(self) -> None: ...
+
+
+class LocalPool:
+    def __init__(self, size: int | None) -> None:
+        self.size = size or min(os.cpu_count() or 1, MAX_DEFAULT_WORKERS)
+        self._sandboxes = [Sandbox() for _ in range(self.size)]
+        unused = self._sandboxes.copy()
+        self._threads = ThreadPoolExecutor(self.size, initializer=lambda: setattr(_thread, "sandbox", unused.pop()))
+
+    def submit(self, jobs: list[Job], timeout_s: float) -> Callable[[], Outcomes]:
+        return self._threads.submit(analyse_batch, jobs, timeout_s).result
+
+    def close(self) -> None:
+        for sandbox in self._sandboxes:
+            sandbox.close()
+        self._threads.shutdown(cancel_futures=True)
+
+
+class DaskPool:
+    """The scheduler hands a dead worker's batches to the others."""
+
+    def __init__(self, address: str) -> None:
+        try:
+            from distributed import Client
+        except ImportError as error:
+            raise HumdexError("missing_extra", "--scheduler needs humdex's `dask` extra installed.") from error
+        with ExitStack() as undo:
+            try:
+                self._client = undo.enter_context(Client(address, timeout=SCHEDULER_TIMEOUT_S, set_as_default=False))
+                self._client.wait_for_workers(1, DASK_WORKER_TIMEOUT_S)
+            except (OSError, ValueError) as error:
+                raise _cluster_failed(error) from error
+            self.size = sum(self._client.nthreads().values())
+            self._open = undo.pop_all()
+
+    def submit(self, jobs: list[Job], timeout_s: float) -> Callable[[], Outcomes]:
+        future = _on_cluster(lambda: self._client.submit(partial(analyse_batch, jobs, timeout_s), pure=False))
+        return lambda: _on_cluster(future.result)
+
+    def close(self) -> None:
+        self._open.close()
+
+
+def analysed(
+    pool: Pool, work: Iterable[tuple[Tag, Job]], timeout_s: float
+) -> Iterator[list[tuple[Tag, Analysis | HumdexError]]]:
+    """Outcomes in the order of the work, which is drawn on only as fast as the pool gets through it."""
+    queue: deque[tuple[list[Tag], Callable[[], Outcomes], int]] = deque()
+
+    def oldest() -> list[tuple[Tag, Analysis | HumdexError]]:
+        tags, outcomes, _ = queue.popleft()
+        return list(zip(tags, outcomes(), strict=True))
+
+    for tags, jobs, size_bytes in _batches(work):
+        queue.append((tags, pool.submit(jobs, timeout_s), size_bytes))
+        while len(queue) > QUEUED_BATCHES_PER_WORKER * pool.size or sum(each[2] for each in queue) > MAX_QUEUED_BYTES:
+            yield oldest()
+    while queue:
+        yield oldest()
+
+
+def _batches(work: Iterable[tuple[Tag, Job]]) -> Iterator[tuple[list[Tag], list[Job], int]]:
+    tags, jobs, size_bytes = [], [], 0
+    for tag, job in work:
+        tags.append(tag)
+        jobs.append(job)
+        size_bytes += len(job[0])
+        if len(jobs) == BATCH_FILES or size_bytes >= BATCH_BYTES:
+            yield tags, jobs, size_bytes
+            tags, jobs, size_bytes = [], [], 0
+    if jobs:
+        yield tags, jobs, size_bytes
+
+
+def _on_cluster(call: Callable[[], Tag]) -> Tag:
+    try:
+        return call()
+    except Exception as error:  # Dask's errors share no base class, and a file's own come back as outcomes
+        raise _cluster_failed(error) from error
+
+
+def _cluster_failed(error: Exception) -> HumdexError:
+    return HumdexError(
+        "scheduler_unavailable", f"The Dask cluster cannot be used: {str(error) or type(error).__name__}"
+    )

@@ -1,0 +1,202 @@
+"""The library, as the command line, the server and Python programs use it."""
+
+import os
+from collections.abc import Iterable, Mapping
+from contextlib import closing
+from pathlib import Path
+from time import perf_counter
+from typing import Any, Self, TextIO
+
+from platformdirs import user_data_path
+
+from humdex.core.arrays import Ints
+from humdex.core.errors import HumdexError
+from humdex.core.matching.match import METHODS
+from humdex.core.matching.query import MAX_QUERY_BYTES, read_query
+from humdex.core.melody.types import Melody, PitchTrack
+from humdex.core.progress import Progress, unreported
+from humdex.indexer import catalog, details, log, search, store
+from humdex.indexer.check import CheckReport, check
+from humdex.indexer.database import Database
+from humdex.indexer.generations import Generations
+from humdex.indexer.ingest.report import IndexReport
+from humdex.indexer.ingest.run import Options, Run
+from humdex.indexer.ingest.upload import upload
+from humdex.indexer.ingest.workers import DaskPool, LocalPool
+from humdex.indexer.live import LiveIndex
+from humdex.indexer.naming import name_matches
+from humdex.indexer.results import SearchResult, SimilarSong, Song, SongPage
+from humdex.indexer.similar import Embeddings
+from humdex.indexer.table import write_table
+
+FILE_TIMEOUT_S = 120.0
+MAX_TOP = 1000
+SEARCH_ATTEMPTS = 3
+
+PathLike = str | os.PathLike[str]
+
+
+class Library:
+    """A catalog of songs that can be searched by humming.
+
+    Threads may share one `Library`, and processes one folder or database: each sees the others' changes at once.
+    Whatever a user can put right is raised as a `HumdexError`.
+    """
+
+    def __init__(self, folder: PathLike | None = None, database: str | None = None, create: bool = False) -> None:
+        """With no folder: `HUMDEX_LIBRARY` or the user's data folder, and `HUMDEX_DATABASE`."""
+        if folder is None:
+            folder = os.environ.get("HUMDEX_LIBRARY") or user_data_path("humdex", appauthor=False)
+            database = database or os.environ.get("HUMDEX_DATABASE")
+        self.folder = Path(folder).expanduser().absolute()
+        self._database = Database(self.folder, database, create)
+        self._generations = Generations(self.folder, self._database)
+        self._live = LiveIndex(self.folder, self._database)
+        self._embeddings: Embeddings | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._live.close()
+        self._database.close()
+
+    def __len__(self) -> int:
+        with self._database.reading() as connection:
+            return catalog.count(connection)
+
+    def index(
+        self,
+        paths: PathLike | Iterable[PathLike],
+        workers: int | None = None,
+        scheduler: str | None = None,
+        prune: bool = False,
+        dry_run: bool = False,
+        restore: bool = False,
+        file_timeout_s: float = FILE_TIMEOUT_S,
+        progress: Progress = unreported,
+    ) -> IndexReport:
+        """Add or update the songs in files, folders and CSVs. Files that fail are listed in the report."""
+        listed = [Path(path) for path in _each(paths)]
+        options = Options(prune, dry_run, restore, file_timeout_s)
+        with (
+            self._database.lock("index", lambda: progress("Waiting for another index run", 0, None)),
+            closing(DaskPool(scheduler) if scheduler else LocalPool(workers)) as pool,
+        ):
+            report = Run(self._database, listed, options, progress).finish(pool)
+        if not dry_run:
+            self._generations.refreshed(progress)
+        return report
+
+    def add(
+        self,
+        data: bytes,
+        name: str,
+        id: str | None = None,
+        title: str | None = None,
+        artist: str | None = None,
+        metadata: Mapping[str, str] | None = None,
+    ) -> list[Song]:
+        """Add a score, every tune of a book, or a sung recording. All are searchable on return, or none is added."""
+        given = details.given(title or None, artist or None, metadata)
+        ids = upload(self._database, data, name, (id or "").strip(), {k: v for k, v in given.items() if v})
+        with self._database.reading() as connection:
+            return [catalog.song(connection, song_id) for song_id in ids]
+
+    def song(self, id: str) -> Song:
+        with self._database.reading() as connection:
+            return catalog.song(connection, id)
+
+    def melody(self, id: str) -> Melody:
+        """The song's likeliest melody."""
+        with self._database.reading() as connection:
+            return catalog.melody(connection, id)
+
+    def songs(self, q: str = "", limit: int | None = 50, offset: int = 0) -> SongPage:
+        """Songs by title; with `q`, those whose id, title, artist or metadata hold all its words."""
+        with self._database.reading() as connection:
+            return catalog.page(connection, q, limit, offset)
+
+    def export(self, out: TextIO, q: str = "") -> None:
+        """Write the songs as a CSV that `index` takes."""
+        with self._database.reading() as connection:
+            write_table(list(catalog.listing(connection, q)), details.RESERVED_NAMES, out)
+
+    def edit(
+        self, id: str, title: str | None = None, artist: str | None = None, metadata: Mapping[str, str] | None = None
+    ) -> Song:
+        """Change what is given; `metadata` replaces the song's. Later runs of `index` keep the edit."""
+        edits = details.given(title, artist, metadata)
+        with log.changing(self._database) as change:
+            store.edit(change, id, edits, whole_metadata=metadata is not None)
+            return catalog.song(change.connection, id)
+
+    def remove(self, ids: str | Iterable[str]) -> None:
+        """Remove all of these songs, or none if an id is unknown. Later runs of `index` keep them out."""
+        with log.changing(self._database) as change:
+            store.remove_by_hand(change, _each(ids))
+
+    def similar(self, id: str, top: int = 10) -> list[SimilarSong]:
+        _check_top(top)
+        with self._database.reading() as connection:
+            if self._embeddings is None or self._embeddings.revision != log.latest(connection):
+                self._embeddings = Embeddings.load(connection)
+            return self._embeddings.similar(connection, id, top)
+
+    def search(
+        self,
+        source: bytes | PathLike | Melody | PitchTrack,
+        top: int = 10,
+        method: str = "auto",
+        where: Mapping[str, str] | None = None,
+    ) -> SearchResult:
+        """The songs most like a recording, a short score, some notes or a pitch track, among those `where` allows."""
+        started = perf_counter()
+        _check_top(top)
+        if method not in METHODS:
+            raise HumdexError("invalid", f"The method must be one of: {', '.join(METHODS)}.")
+        query = read_query(_query_bytes(source) if isinstance(source, str | os.PathLike) else source)
+        for _ in range(SEARCH_ATTEMPTS):  # again if a matched song was removed meanwhile
+            view = self._live.view()
+            allowed = self._allowed(where) if where else None
+            ranking = search.find(view.segments, query, top, method, view.deleted, allowed)
+            with self._database.reading() as connection:
+                results, complete = name_matches(connection, ranking.matches)
+            if complete:
+                break
+        elapsed_ms = round(1000 * (perf_counter() - started), 1)
+        stage_ms = {stage: round(ms, 2) for stage, ms in (query.stage_ms | ranking.stage_ms).items()}
+        return SearchResult(ranking.sure and complete, results, elapsed_ms, stage_ms)
+
+    def warm_up(self) -> None:
+        """Load the index, the networks and the compiled code now, and not in the first search."""
+        self._live.view()
+        search.warm_up()
+
+    def check(self) -> CheckReport:
+        return check(self._database, self._generations)
+
+    def reindex(self, progress: Progress = unreported) -> None:
+        """Rebuild the search index from SQL alone."""
+        self._generations.rebuild(progress)
+
+    def _allowed(self, where: Mapping[str, str]) -> Ints:
+        with self._database.reading() as connection:
+            return catalog.allowed_lines(connection, where)
+
+
+def _each(one_or_many: Any) -> list[Any]:
+    return [one_or_many] if isinstance(one_or_many, str | os.PathLike) else list(one_or_many)
+
+
+def _check_top(top: int) -> None:
+    if not 1 <= top <= MAX_TOP:
+        raise HumdexError("invalid", f"The number of results must be from 1 to {MAX_TOP}.")
+
+
+def _query_bytes(path: PathLike) -> bytes:
+    with Path(path).open("rb") as file:
+        return file.read(MAX_QUERY_BYTES + 1)  # enough to tell that it is too large

@@ -1,0 +1,122 @@
+"""What one process searches: a generation, with the revision log replayed on top of it."""
+
+import logging
+import threading
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from humdex.core.arrays import Ints
+from humdex.core.errors import HumdexError
+from humdex.indexer import log
+from humdex.indexer.database import Database
+from humdex.indexer.generations import MAX_BACKLOG, Generation, Generations, Unfit
+from humdex.indexer.sandbox import Sandbox
+from humdex.indexer.segment import LineRow, Segment
+
+# Lines past this many wait for the next generation, so that a bulk run elsewhere cannot exhaust a server's memory.
+MAX_LIVE_LINES = MAX_BACKLOG + 1000
+COMPACTION_TIMEOUT_S = 24 * 3600
+COMPACTION_RETRY_S = 60
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    """The library's lines at one revision. It never changes, so any number of threads can search it."""
+
+    generation: Generation
+    revision: log.Revision
+    live: Segment
+    deleted: Ints
+
+    @classmethod
+    def of(cls, generation: Generation) -> "View":
+        return cls(generation, generation.revision, Segment.live(), np.empty(0, np.int64))
+
+    @property
+    def segments(self) -> tuple[Segment, Segment]:
+        return self.generation.segment, self.live
+
+    def replayed(self, database: Database) -> "View":
+        with database.reading() as connection:
+            latest = log.latest(connection)
+            added = log.added_lines(connection, self.revision.last_key, latest, MAX_LIVE_LINES - len(self.live))
+            deleted = np.union1d(self.deleted, log.removed_lines(connection, self.revision, latest))
+        live = self.live.extended([LineRow(*row) for row in added]) if added else self.live
+        return replace(self, revision=latest, live=live, deleted=deleted)
+
+
+class LiveIndex:
+    """Keeps a `View` up to date with what any process writes."""
+
+    def __init__(self, folder: Path, database: Database) -> None:
+        self._folder, self._database = folder, database
+        self._generations = Generations(folder, database)
+        self._view: View | None = None
+        self._mark: object = None
+        self._updating = threading.Lock()
+        self._closed = threading.Event()
+        self._sandbox = Sandbox()
+        self._compaction: threading.Thread | None = None
+
+    def view(self) -> View:
+        with self._database.reading() as connection:
+            latest = log.latest(connection)
+        with self._updating:
+            if self._view is None:
+                self._view = self._first_view()
+            elif self._view.revision != latest or self._mark != self._generations.mark():
+                self._view = self._next_view(self._view)
+                self._compact_when_due(self._view.generation)
+            return self._view
+
+    def close(self) -> None:
+        self._closed.set()
+        self._sandbox.close()
+
+    def _first_view(self) -> View:
+        self._mark = self._generations.mark()
+        try:
+            generation = self._generations.open()
+            if self._generations.backlog(generation) > MAX_LIVE_LINES:
+                raise Unfit("The search index is far behind the database.")
+        except Unfit as reason:
+            if self._mark:
+                logger.warning("%s Rebuilding it from the database.", reason)
+            generation = self._generations.refreshed()
+        return View.of(generation).replayed(self._database)
+
+    def _next_view(self, view: View) -> View:
+        with self._database.reading() as connection:
+            restored = not log.happened(connection, view.revision)
+        if restored:
+            return self._first_view()
+        if self._mark != (mark := self._generations.mark()):
+            try:
+                view = View.of(self._generations.open())
+            except Unfit as reason:
+                logger.warning("%s The copy in memory stays in use.", reason)
+            self._mark = mark
+        return view.replayed(self._database)
+
+    def _compact_when_due(self, generation: Generation) -> None:
+        busy = self._compaction and self._compaction.is_alive()
+        if not busy and self._generations.backlog(generation) > generation.max_backlog:
+            self._compaction = threading.Thread(target=self._compact, name="compaction", daemon=True)
+            self._compaction.start()
+
+    def _compact(self) -> None:
+        """In another process, which keeps this one's memory flat and its searches quick."""
+        job = (self._folder, self._database.url.render_as_string(hide_password=False))
+        (outcome,) = self._sandbox.run(compact, [job], COMPACTION_TIMEOUT_S)
+        if isinstance(outcome, HumdexError) and not self._closed.is_set():
+            logger.warning("The search index could not be compacted: %s", outcome)
+            self._closed.wait(COMPACTION_RETRY_S)
+        self._sandbox.rest()
+
+
+def compact(folder: Path, address: str) -> None:
+    Generations(folder, Database(folder, address)).refreshed()

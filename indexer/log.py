@@ -1,0 +1,95 @@
+"""The revision log, by which every process learns what the others wrote."""
+
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+from sqlalchemy import Connection, func, insert, select, update
+
+from humdex.core.arrays import Ints
+from humdex.indexer.database import Database
+from humdex.indexer.schema import changes, library, lines
+
+LINE_ID = np.dtype("<i8")
+LineFields = tuple[int, int, int, bytes]  # those of `segment.LineRow`
+
+
+class Revision(NamedTuple):
+    number: int
+    nonce: int
+    last_key: int
+
+
+_REVISIONS = select(changes.c.revision, changes.c.nonce, changes.c.last_key)
+_LATEST = _REVISIONS.order_by(changes.c.revision.desc()).limit(1)
+
+
+@dataclass
+class Change:
+    """A write in progress. No other can begin until it ends."""
+
+    connection: Connection
+    last_key: int
+    removed_lines: list[int] = field(default_factory=list)
+
+    def new_key(self) -> int:
+        self.last_key += 1
+        return self.last_key
+
+
+@contextmanager
+def changing(database: Database, dry_run: bool = False) -> Iterator[Change]:
+    """One transaction, which is one revision."""
+    with database.writing() as connection:
+        bump = update(library).values(revision=library.c.revision + 1)
+        revision, last_key = connection.execute(bump.returning(library.c.revision, library.c.last_key)).one()
+        change = Change(connection, last_key)
+        yield change
+        if dry_run:
+            connection.rollback()
+            return
+        connection.execute(update(library), {"last_key": change.last_key})
+        removed = np.array(change.removed_lines, LINE_ID).tobytes()
+        connection.execute(
+            insert(changes),
+            {
+                "revision": revision,
+                "nonce": secrets.randbits(63),
+                "last_key": change.last_key,
+                "removed_lines": removed,
+            },
+        )
+
+
+def library_uuid(connection: Connection) -> str:
+    return connection.execute(select(library.c.uuid)).scalar_one()
+
+
+def latest(connection: Connection) -> Revision:
+    return Revision(*connection.execute(_LATEST).one())
+
+
+def happened(connection: Connection, revision: Revision) -> bool:
+    """False for a revision that restoring a backup has undone."""
+    return connection.execute(_REVISIONS.where(changes.c.revision == revision.number)).first() == tuple(revision)
+
+
+def removed_lines(connection: Connection, after: Revision, until: Revision) -> Ints:
+    query = select(changes.c.removed_lines).where(changes.c.revision.between(after.number + 1, until.number))
+    return np.frombuffer(b"".join(connection.scalars(query)), LINE_ID)
+
+
+def added_lines(connection: Connection, after_key: int, until: Revision, limit: int | None = None) -> list[LineFields]:
+    """A line removed since is left out; its removal, once replayed, does nothing."""
+    query = select(lines.c.id, lines.c.song_key, lines.c.fingerprint, lines.c.sequence)
+    query = query.where(lines.c.id.between(after_key + 1, until.last_key)).order_by(lines.c.id).limit(limit)
+    return [tuple(row) for row in connection.execute(query)]
+
+
+def backlog(connection: Connection, after: Revision) -> int:
+    """How many lines have been added or removed since."""
+    added = connection.execute(select(func.count()).where(lines.c.id > after.last_key)).scalar_one()
+    return added + len(removed_lines(connection, after, latest(connection)))
