@@ -58,11 +58,8 @@ function askForToken(onChange) {
 
 async function statusWithToken() {
   const fitsInHeader = /^[ -~]*$/.test(api.token ?? "");
-  try {
-    if (fitsInHeader) return await api.get("status");
-  } catch (error) {
-    if (error.code !== "unauthorized") throw error;
-  }
+  const status = fitsInHeader && (await api.get("status"));
+  if (status.signed_in || !api.token) return status;
   remember(null);
   throw new Problem("wrong_token", WRONG_TOKEN);
 }

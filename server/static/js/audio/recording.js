@@ -6,6 +6,7 @@ import { wavFile } from "./wav.js";
 const VOICE_CHUNKS = 4; // this many pitched chunks in a row are a voice
 const LEAD_IN_CHUNKS = 6; // kept from before the voice, so that its first note is whole
 const PATIENCE_S = 10; // with no voice by then, the take ends
+const FAINT_RMS = 0.005;
 
 /** Fires "change" after each chunk, and once more on stopping. */
 export class Recording extends EventTarget {
@@ -27,6 +28,10 @@ export class Recording extends EventTarget {
 
   get heardVoice() {
     return this.#start !== null;
+  }
+
+  get faint() {
+    return this.#chunks.every((chunk) => rms(chunk) < FAINT_RMS);
   }
 
   get durationS() {

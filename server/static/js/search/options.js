@@ -49,6 +49,7 @@ export function searchOptions(methods, onChange) {
   function addFilter(name, value) {
     if (!query().where.includes(`${name}:${value}`)) filters.add(name, value);
     element.open = true;
+    summary.focus();
     changed();
   }
 

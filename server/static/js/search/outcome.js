@@ -7,7 +7,7 @@ import { count } from "../words.js";
 import { resultCard } from "./result.js";
 
 const GUESSES_WHILE_LISTENING = 3;
-const WORTH_RETRYING = new Set(["unreachable", "overloaded", "rate_limited"]);
+const WORTH_RETRYING = new Set(["unreachable", "busy", "rate_limited", "database_unavailable"]);
 const TIPS = [
   ["Pick the part you know best", "The chorus is as good as the opening, in any key."],
   ["Sing it on “da da da”", "Clear starts to the notes help more than a fine voice."],

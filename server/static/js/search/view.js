@@ -17,13 +17,13 @@ const TIMEOUT_S = 45;
 export function createView(status) {
   let running = null; // the AbortController of the search whose answer is awaited
   let lastBody = null;
-  let humming = false;
+  let recording = null;
 
   const options = searchOptions(status.methods, repeat);
   const outcome = searchOutcome({ status, onFilter: options.addFilter, onRetry: repeat });
   const tapping = tappingPanel((notes) => {
     input.discardRecording();
-    searchOnce({ json: { notes } }).then(outcome.reveal);
+    searchFor({ json: { notes } });
   });
   const sample = button([icon("note"), "Try a sample hum"], { class: "quiet", onclick: takeSample });
   const input = soundInput({
@@ -31,48 +31,44 @@ export function createView(status) {
     maxS: Math.min(LONGEST_S, status.limits.query_s),
     maxBytes: status.limits.query_bytes,
     buttons: [tapping.toggle, status.sample && sample],
-    onSound: (audio) => searchOnce({ form: { audio } }).then(outcome.reveal),
+    onSound: (audio) => searchFor({ form: { audio } }),
     onRecording: listen,
   });
 
   /** Shows what `work(signal)` comes to, unless a newer search has begun by then. */
-  async function run(work) {
+  async function run(work, reveal = true) {
     running?.abort();
     const { signal } = (running = new AbortController());
     try {
       outcome.showReply(await work(signal), options.query().where.length > 0);
     } catch (error) {
-      if (!signal.aborted) outcome.showProblem(error);
+      if (signal.aborted) return;
+      outcome.showProblem(error);
     }
+    if (reveal) outcome.reveal();
   }
 
-  function send(body, signal) {
+  async function send(body, signal) {
+    if (!element.isConnected) running.abort(); // the user has left the view
     signal.throwIfAborted();
     lastBody = body;
     return api.post("search", { ...body, query: { top: TOP, ...options.query() }, signal, timeoutS: TIMEOUT_S });
   }
 
-  function searchOnce(body) {
+  function searchFor(body, { reveal = true } = {}) {
     outcome.showSearching();
-    return run((signal) => send(body, signal));
-  }
-
-  async function listen(recording) {
-    humming = true;
-    outcome.showListening();
-    await run((signal) => {
-      const search = async (audio) => {
-        if (!element.isConnected) running.abort(); // the user has left the view
-        return send({ form: { audio } }, signal);
-      };
-      return searchWhileHumming(recording, search, outcome.showListening);
-    });
-    humming = false;
-    outcome.reveal();
+    run((signal) => send(body, signal), reveal);
   }
 
   function repeat() {
-    if (lastBody && !humming) searchOnce(lastBody);
+    if (lastBody && !recording?.active) searchFor(lastBody, { reveal: false });
+  }
+
+  function listen(started) {
+    recording = started;
+    outcome.showListening();
+    started.addEventListener("change", () => started.active || outcome.showSearching());
+    run((signal) => searchWhileHumming(started, (audio) => send({ form: { audio } }, signal), outcome.showListening));
   }
 
   async function takeSample() {

@@ -27,7 +27,8 @@ export function detailsEditor({ legend, noun, initial = [], onChange = () => {} 
       addButton.focus();
       onChange();
     };
-    const row = h("div", null, box("Name", name), box("Value", value), iconButton("close", `Remove ${noun}`, remove));
+    const cross = iconButton("close", `Remove ${noun} ${name}`.trim(), remove);
+    const row = h("div", null, box("Name", name), box("Value", value), cross);
     rows.append(row);
     return row;
   }

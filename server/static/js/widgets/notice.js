@@ -7,18 +7,18 @@ import { icon } from "./icons.js";
 
 const RECORDER = "use your device’s own recorder";
 
-// By error code: a heading, then advice. The server's own message goes between them.
+// By error code: a heading, then advice. The server's message, which often advises already, goes between them.
 const ADVICE = {
-  too_short: ["That was too short", "Keep going for five to ten seconds."],
-  too_long: ["That is too long", "Cut it down to the part with the tune."],
+  too_short: ["That was too short", "Five to ten seconds work best."],
+  too_long: ["That is too long", ""],
   too_large: ["That file is too large", "Choose a smaller one."],
-  silent: ["That was too quiet", "Move closer, and check that the microphone is not muted."],
-  no_melody: ["No melody heard", "Find a quiet spot, and sing the tune on “da da da”."],
+  silent: ["That was too quiet", ""],
+  no_melody: ["No melody heard", "Singing on “da da da” helps."],
   empty: ["That file is empty", "Choose another one."],
   undecodable: ["That file could not be read", "Try WAV, MP3, M4A or MIDI."],
-  unauthorized: ["You are not signed in", "Reload the page and sign in."],
+  unauthorized: ["You are not signed in", ""],
   unreachable: ["The server cannot be reached", "Check your connection and that humdex is running, then try again."],
-  overloaded: ["The server is busy", ""],
+  busy: ["The server is busy", ""],
   rate_limited: ["Too many requests", ""],
   private: ["This catalog is private", "Sign in with a token from its owner."],
   closed: ["This search is closed", "The catalog’s owner has not opened it to visitors."],

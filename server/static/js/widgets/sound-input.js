@@ -80,13 +80,13 @@ export function soundInput({ prompt, maxS, maxBytes, onSound, onRecording, butto
   }
 
   function take(file) {
-    discardRecording();
-    clear();
     try {
       checkSize(file, maxBytes);
     } catch (error) {
       return fill(problem, problemNotice(error));
     }
+    discardRecording();
+    clear();
     offerReplay(file, file.name);
     onSound(file);
   }
