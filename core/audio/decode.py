@@ -1,7 +1,7 @@
 """Sound files to mono samples at one rate. The format is told by content, never by name."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import chain, groupby
 from pathlib import Path
@@ -13,7 +13,6 @@ from av.container import InputContainer
 
 from humdex.core.arrays import Floats
 from humdex.core.errors import HumdexError
-from humdex.core.progress import Progress, unreported
 
 RATE_HZ = 16_000
 BLOCK_S = 16
@@ -50,8 +49,13 @@ def decode(data: bytes, max_s: float) -> Audio:
     return Audio(np.concatenate(list(decode_blocks(data, max_s))))
 
 
-def decode_blocks(source: bytes | Path, max_s: float, progress: Progress = unreported) -> Iterator[Floats]:
-    """A recording's samples at RATE_HZ, about BLOCK_S at a time. Raises as `decode` does."""
+def decode_blocks(
+    source: bytes | Path, max_s: float, on_block: Callable[[float, float | None], None] | None = None
+) -> Iterator[Floats]:
+    """A recording's samples at RATE_HZ, about BLOCK_S at a time. Raises as `decode` does.
+
+    `on_block` is told the seconds read so far, and the seconds in all where the file states them.
+    """
     done_s = 0.0
     try:
         with _reader(source) as file, av.open(file, "r", options=_OPTIONS) as container:
@@ -62,7 +66,8 @@ def decode_blocks(source: bytes | Path, max_s: float, progress: Progress = unrep
                 done_s += len(channels) / RATE_HZ
                 _check_length(done_s, max_s)
                 yield _mono(channels)
-                progress("listening", done_s, stated_s and max(stated_s, done_s))
+                if on_block:
+                    on_block(done_s, stated_s and max(stated_s, done_s))
     except av.FFmpegError as error:
         raise HumdexError("undecodable", "The file is damaged, or is not audio in a known format.") from error
     if not done_s:

@@ -1,36 +1,23 @@
-"""Notes from a bare pitch track."""
+"""Notes from a bare pitch track, which tells of repeated notes only by its gaps."""
 
 import numpy as np
-from numba import njit
 
-from humdex.core.arrays import Floats, Ints
 from humdex.core.melody.types import Melody, PitchTrack
+from humdex.core.transcription.decoder import SILENCE, Evidence, decode_notes, distance_costs
+from humdex.core.transcription.frames import NOTES, STEP_S
 from humdex.core.transcription.tuning import tuning_cents
+
+_MOST_DISTANCE_COST = 1.5
+_START_COST = 4.5
+_VOICING_COST = 9.0  # above the price of a rest and a new note, so that one unvoiced frame ends a note
 
 
 def notes_from_pitch(track: PitchTrack) -> Melody:
-    """Tuning-corrected notes."""
-    midi = np.where(track.midi > 0, track.midi - tuning_cents(track) / 100, 0).astype(np.float32)
-    rows = _runs(midi, 0.07 / track.step_s)
-    rows = rows[(rows[:, 0] > 0) & ((rows[:, 2] - rows[:, 1]) * track.step_s >= 0.06)]
-    return Melody(rows[:, 0].astype(np.int16), rows[:, 1] * track.step_s, rows[:, 2] * track.step_s)
-
-
-@njit(cache=True, nogil=True)
-def _runs(midi: Floats, change: float) -> Ints:
-    total, since = np.zeros(128, np.float32), np.zeros(128, np.int64)
-    ends = np.zeros((len(midi), 2), np.int64)
-    for frame, pitch in enumerate(midi):
-        limit = total.min() + change
-        for note in range(128):
-            if total[note] > limit:
-                total[note], since[note] = limit, frame
-            total[note] += 9 if (note == 0) != (pitch == 0) else min((note - pitch) ** 2, 1.5)
-        best = total.argmin()
-        ends[frame] = best, since[best]
-    rows = np.zeros((len(midi), 3), np.int64)
-    count, stop = 0, len(midi)
-    while stop:
-        rows[count] = ends[stop - 1, 0], ends[stop - 1, 1], stop
-        count, stop = count + 1, ends[stop - 1, 1]
-    return rows[:count][::-1]
+    """Corrected for the singer's tuning."""
+    voiced = track.midi > 0
+    cost = distance_costs((track.midi - tuning_cents(track) / 100).clip(NOTES[0], NOTES[-1]), _MOST_DISTANCE_COST)
+    cost *= track.step_s / STEP_S
+    voicing_cost = _VOICING_COST * max(track.step_s / STEP_S, 1)
+    cost[~voiced] = voicing_cost
+    cost[:, SILENCE] = voiced * voicing_cost
+    return decode_notes([Evidence(cost, np.full(len(cost), _START_COST, np.float32))], track.step_s)[0]

@@ -1,19 +1,23 @@
 """A recording to notes."""
 
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
-import numpy as np
-
-from humdex.core.audio.decode import Audio, decode_blocks
+from humdex.core.audio.decode import decode_blocks
+from humdex.core.errors import HumdexError
 from humdex.core.melody.types import Melody, Note
 from humdex.core.progress import Progress, unreported
-from humdex.core.transcription.pitch import track_pitch
-from humdex.core.transcription.segment import notes_from_pitch
+from humdex.core.transcription import bayes, neural, peaks, svm, windows
+from humdex.core.transcription.decoder import decode_notes
+from humdex.core.transcription.frames import STEP_S
+from humdex.core.transcription.hearing import hear
 from humdex.core.transcription.tuning import tuning_cents
 
-METHODS = ("auto", "peaks", "bayes", "svm", "neural")
+CLASSIFIERS: dict[str, windows.Classifier] = {"peaks": peaks.classify, "bayes": bayes.classify, "svm": svm.classify}
+METHODS = ("auto", *CLASSIFIERS, "neural")  # `auto` is `neural`, the most accurate on every kind of input measured
 MAX_RECORDING_S = 4 * 3600
+TRANSCRIBER_VERSION = 1  # raise it when `auto` hears different notes, so that taught songs are learned again
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,20 @@ class Transcription:
 def transcribe(
     source: bytes | Path, method: str = "auto", progress: Progress = unreported, max_s: float = MAX_RECORDING_S
 ) -> Transcription:
-    track = track_pitch(Audio(np.concatenate(list(decode_blocks(source, max_s, progress)))))
-    notes = notes_from_pitch(track).notes()
-    return Transcription(tuning_cents(track), [HeardNote(n.onset_s, n.offset_s, n.midi, 1.0) for n in notes])
+    """Reads a recording piece by piece. Silence and noise give no notes; faults are those of `decode`."""
+    if method not in METHODS:
+        raise HumdexError("invalid", f"There is no method {method!r}; choose from {', '.join(METHODS)}.")
+    hearing = hear(decode_blocks(source, max_s, partial(progress, "listening")))
+    cents = tuning_cents(hearing.track())
+    if method in CLASSIFIERS:
+        # Their bands must be tuned, and the tuning is known only at the end of the first reading.
+        blocks = decode_blocks(source, max_s, partial(progress, "naming notes"))
+        evidence = windows.evidence(CLASSIFIERS[method], blocks, cents)
+    else:
+        evidence = neural.evidence(hearing, cents)
+    melody, confidences = decode_notes(evidence, STEP_S)
+    notes = [
+        HeardNote(note.onset_s, note.offset_s, note.midi, round(confidence, 3))
+        for note, confidence in zip(melody.notes(), confidences.tolist(), strict=True)
+    ]
+    return Transcription(cents if notes else 0, notes)

@@ -1,0 +1,1 @@
+"""Fits the pitch network and the spectrum classifiers."""

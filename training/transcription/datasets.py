@@ -1,0 +1,55 @@
+"""Readers for the research data, shared by training and the benchmark."""
+
+import csv
+import tarfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from humdex.core.arrays import Floats
+from humdex.core.audio.decode import decode
+from humdex.core.melody.types import Melody
+from humdex.core.transcription.frames import HOP, TREBLE, frame_count
+
+AUDIBLE_DB = -20  # a single note's windows count as the note down to here
+
+
+def index(folder: Path, **wanted: str) -> list[dict[str, str]]:
+    """The rows of a folder's index.csv that hold the wanted values."""
+    with (folder / "index.csv").open(encoding="utf-8", newline="") as file:
+        return [row for row in csv.DictReader(file) if wanted.items() <= row.items()]
+
+
+def samples_of(source: bytes | Path) -> Floats:
+    return decode(source.read_bytes() if isinstance(source, Path) else source, max_s=600).samples
+
+
+def instrument_notes(data: Path, split: str) -> Iterator[tuple[bytes, int]]:
+    """Each single note's sound file and MIDI number."""
+    midi = {row["file"]: int(row["midi"]) for row in index(data / "instruments", split=split)}
+    with tarfile.open(data / "instruments" / "philharmonia.tar.xz") as archive:
+        for member in archive:
+            if member.name in midi and (file := archive.extractfile(member)):
+                yield file.read(), midi[member.name]
+
+
+def sung_notes(data: Path, split: str) -> Iterator[tuple[Path, Melody]]:
+    """Each clip of solo singing and its notes, whose pitches are fractional."""
+    for row in index(data / "notes", split=split):
+        onset_s, offset_s, midi = np.loadtxt(data / "notes" / row["labels"], delimiter=",", skiprows=1).T
+        yield data / "notes" / row["file"], Melody(midi, onset_s, offset_s)
+
+
+def noises(data: Path, split: str) -> list[Path]:
+    """The set has no split of its own: every fifth clip, from the first, is `valid`."""
+    paths = [data / "noise" / row["file"] for row in index(data / "noise")]
+    return [path for number, path in enumerate(paths) if (number % 5 == 0) == (split == "valid")]
+
+
+def window_level_db(samples: Floats) -> Floats:
+    """Each frame's level against the loudest, through the shared Hamming window."""
+    windows = sliding_window_view(np.pad(samples**2, (TREBLE.window // 2, TREBLE.window)), TREBLE.window)
+    power = np.einsum("ij,j->i", windows[::HOP][: frame_count(samples)], np.hamming(TREBLE.window) ** 2) + 1e-20
+    return 10 * np.log10(power / power.max())

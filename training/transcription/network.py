@@ -1,0 +1,129 @@
+"""The pitch network: one small filter bank slid over all 86 notes, then a sequence model over the winner."""
+
+from pathlib import Path
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from humdex.core.transcription.features import LEVELS
+from humdex.core.transcription.frames import BANDS, BANDS_PER_SEMITONE, HARMONIC_STACK, NOTES
+
+PITCHES = NOTES[0] + (torch.arange(len(NOTES) * BANDS_PER_SEMITONE) - 1) / BANDS_PER_SEMITONE
+EVENTS = ("voiced", "sounding", "onset")
+STACK = HARMONIC_STACK.shape[1]
+CELL = 16  # channels
+
+
+class Convolution(nn.Linear):
+    """Over (notes, time), keeping their sizes. The weights are a plain matrix, which the Muon optimizer needs."""
+
+    def __init__(self, inputs: int, outputs: int, kernel: tuple[int, int] = (1, 1), dilation: int = 1) -> None:
+        super().__init__(inputs * kernel[0] * kernel[1], outputs)
+        self.kernel, self.dilation = kernel, dilation
+
+    def forward(self, x: Tensor) -> Tensor:
+        weight = self.weight.view(self.out_features, *self.kernel, -1).permute(0, 3, 1, 2)
+        padding = self.kernel[0] // 2, self.kernel[1] // 2 * self.dilation
+        return functional.conv2d(x, weight, self.bias, padding=padding, dilation=(1, self.dilation))
+
+
+class Salience(nn.Module):
+    """Scores every pitch. To save work, one cell covers a semitone and a pair of frames."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        stack = torch.from_numpy(HARMONIC_STACK).T
+        constant = torch.full_like(stack[:1], BANDS - 1)
+        # A pair's sum is read at the whole stack; its difference, at the lowest four harmonics.
+        self.rows = nn.Buffer(torch.cat([stack, constant, BANDS + stack[: 4 * BANDS_PER_SEMITONE]]))
+        self.read = nn.Linear(len(self.rows), 2 * CELL, bias=False)
+        self.narrow = nn.Linear(2 * CELL, CELL, bias=False)
+        self.register = nn.Parameter(torch.zeros(CELL, len(NOTES), 1))
+        self.near = Convolution(CELL, CELL, (3, 3))
+        self.far = Convolution(CELL, CELL, (1, 5), dilation=2)
+        self.score = Convolution(CELL, 2 * BANDS_PER_SEMITONE)
+
+    def forward(self, spectrum: Tensor) -> tuple[Tensor, Tensor]:
+        """Logits (batch, frames, PITCHES) and cells (batch, CELL, NOTES, frames / 2)."""
+        batch = spectrum.shape[0]
+        even, odd = spectrum.reshape(batch, -1, 2 * BANDS).split(BANDS, 2)
+        pairs = torch.cat([2 * (even + odd) - 1.5, 6 * (odd - even)], 2).transpose(1, 2).contiguous()
+        x = pairs.index_select(1, self.rows.flatten()).reshape(batch, len(self.rows), -1)
+        x = torch.bmm(self.read.weight.expand(batch, -1, -1), x).relu_()
+        x = torch.bmm(self.narrow.weight.expand(batch, -1, -1), x).reshape(batch, CELL, len(NOTES), -1)
+        x = (x + self.register.to(x.dtype)).contiguous(memory_format=torch.channels_last)
+        x = self.near(x).add_(x).relu_()
+        cells = self.far(x).add_(x).relu_()
+        scores = self.score(cells).reshape(batch, 2, BANDS_PER_SEMITONE, len(NOTES), -1)
+        return scores.permute(0, 4, 1, 3, 2).reshape(batch, -1, len(PITCHES)), cells
+
+
+class Events(nn.Module):
+    """From what is known of the winning pitch and of the levels, a logit for each of EVENTS."""
+
+    def __init__(self, inputs: int, channels: int = 64) -> None:
+        super().__init__()
+        self.read = nn.Linear(inputs, channels)
+        self.layers = nn.ModuleList(
+            Convolution(channels, channels, (1, 3), dilation) for dilation in (1, 2, 4, 8, 16, 1)
+        )
+        self.score = nn.Linear(channels, len(EVENTS))
+
+    def forward(self, features: Tensor) -> Tensor:
+        x = self.read(features)[:, None].permute(0, 3, 1, 2)
+        for layer in self.layers:
+            x = (x + layer(x)).relu()
+        return self.score(x.permute(0, 2, 3, 1)[:, 0])
+
+
+class PitchNetwork(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.salience = Salience()
+        self.events = Events(LEVELS + STACK + CELL + 6)
+        self.stack = nn.Buffer(torch.from_numpy(HARMONIC_STACK))
+
+    def forward(self, spectrum: Tensor, levels: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+        """For each frame: the pitches' log probabilities, the pitch, the probability near it, and EVENTS' logits."""
+        logits, cells = self.salience(spectrum)
+        log_probability = logits.float().log_softmax(2)
+        with torch.no_grad():
+            best = logits.argmax(2, keepdim=True)
+            near = best.clamp(2, len(PITCHES) - 3) + torch.arange(-2, 3)
+            weights = log_probability.gather(2, near).exp()
+            certainty = weights.sum(2, keepdim=True)
+            midi = (weights * PITCHES[near]).sum(2, keepdim=True) / certainty
+
+            note = best[..., 0] // BANDS_PER_SEMITONE
+            pairs = cells.shape[3]
+            place = note * pairs + torch.arange(2 * pairs) // 2
+            cell = cells.flatten(2).gather(2, place[:, None].expand(-1, CELL, -1)).transpose(1, 2)
+            glide = midi - torch.cat([midi[:, :1], midi[:, :-1]], 1)
+            motion = [(2 * glide).tanh(), (glide / 3).tanh(), (glide.abs() / 2).tanh(), (midi - 64) / 24]
+            strength = [2 * certainty - 1, logits.gather(2, best) / 8, cell / 4]
+            features = torch.cat([levels, spectrum.gather(2, self.stack[note]) * 4 - 1.5, *motion, *strength], 2)
+        return log_probability, midi[..., 0], certainty[..., 0], self.events(features).float()
+
+
+class _Served(nn.Module):
+    def __init__(self, network: PitchNetwork) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, spectrum: Tensor, levels: Tensor) -> Tensor:
+        _, midi, certainty, events = self.network(spectrum[None], levels[None])
+        return torch.cat([midi, certainty, events[0].T.sigmoid()])
+
+
+def export(network: PitchNetwork, path: Path) -> None:
+    """One output, whose rows are the fields of `Hearing`."""
+    torch.onnx.export(
+        _Served(network),
+        (torch.rand(64, BANDS), torch.rand(64, LEVELS)),
+        path,
+        input_names=["spectrum", "levels"],
+        output_names=["hearing"],
+        dynamic_axes={"spectrum": {0: "frames"}, "levels": {0: "frames"}, "hearing": {1: "frames"}},
+        dynamo=False,
+    )
