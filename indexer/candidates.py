@@ -71,7 +71,8 @@ def _in_scope(
     segment = scope.segment
     widening = min(len(segment) / scope.line_count, MAX_WIDENING)
     likeness, hits = nearest(segment.index, embeddings, round(HITS_PER_WINDOW * effort * widening), effort)
-    order = np.argsort(-likeness, axis=None)
+    # Short windows resemble many songs, so hits are ordered by how they stand out among their own window's.
+    order = np.argsort(np.maximum(likeness[:, -1:], 0) - likeness, axis=None)
     order = order[hits.ravel()[order] >= 0]
     likeness, spans, hits = likeness.ravel()[order], windows[order // hits.shape[1]], hits.ravel()[order]
 

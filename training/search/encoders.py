@@ -56,7 +56,7 @@ class Tower(nn.Module):
 
 
 def train_encoders(lines: Lines, steps: int, out: Path, rng: Generator) -> None:
-    song, hum = Tower(SONG_FEATURES, 320, 2), Tower(HUM_FEATURES, 512, 3)
+    song, hum = Tower(SONG_FEATURES, 256, 2), Tower(HUM_FEATURES, 512, 3)
     windows = song_windows(lines, np.arange(len(lines.bounds) - 1), SHAPES)
 
     def losses() -> Iterator[Tensor]:

@@ -70,7 +70,7 @@ def _misremember(pitch: Floats, beats: Floats, rng: Generator) -> tuple[Floats, 
                 length += before - notes[1, count - 1]
         if rng.random() < 0.025 * loose:
             height += rng.normal(0, 2.0)
-        share = (0.5 if rng.random() < 0.6 else 0.75) if rng.random() < 0.03 * loose * min(length, 2.5) else 1.0
+        share = (0.5 if rng.random() < 0.6 else 0.75) if rng.random() < 0.045 * loose * min(length, 2.5) else 1.0
         notes[:, count] = height, length * share, float(note)
         count += 1
         if share < 1:
@@ -84,8 +84,8 @@ def _misremember(pitch: Floats, beats: Floats, rng: Generator) -> tuple[Floats, 
 @njit(cache=True, nogil=True)
 def _time(beats: Floats, rng: Generator) -> Floats:
     beat_s = min(max(rng.lognormal(np.log(0.39), 0.33), 0.17), 1.0)
-    evenness, unsteady = rng.normal(0.94, 0.07), rng.lognormal(np.log(0.07), 0.45)
-    hurry = min(rng.normal(0.05, 0.2), 0.6)
+    evenness, unsteady = rng.normal(0.96, 0.06), rng.lognormal(np.log(0.055), 0.55)
+    hurry = min(rng.normal(0.0, 0.2), 0.6)
     lengths = np.empty(len(beats))
     early_s = 0.0
     for note, beat in enumerate(beats):
@@ -104,8 +104,8 @@ def _time(beats: Floats, rng: Generator) -> Floats:
 @njit(cache=True, nogil=True)
 def _tune(pitch: Floats, lengths: Floats, rng: Generator) -> Floats:
     """Narrowed intervals, notes off their mark, and a key that wanders."""
-    error = rng.lognormal(np.log(0.33), 0.5)
-    span = min(1.03 - rng.exponential(0.22 * error), 1.0) + rng.normal(0, 0.035)
+    error = rng.lognormal(np.log(0.27), 0.55)
+    span = 1.03 - rng.exponential(0.18 * error) + rng.normal(0, 0.045)
     sung = np.empty(len(pitch))
     key = off = 0.0
     for note in range(len(pitch)):
@@ -124,11 +124,11 @@ def _voice(pitch: Floats, lengths: Floats, rng: Generator) -> Floats:
     """Glides, scoops, consonants, breaths, vibrato, and the tracker's own slips."""
     onsets = np.rint(np.append(0.0, np.cumsum(lengths)) / FRAME_S).astype(np.int64)
     frames = np.zeros(onsets[-1], np.float32)
-    detached, gap_s = rng.beta(1.2, 1.1), rng.lognormal(np.log(0.065), 0.45)
+    detached, gap_s = rng.beta(1.2, 1.4), rng.lognormal(np.log(0.08), 0.45)
     staccato = rng.uniform(0.2, 0.6) if rng.random() < 0.1 else 0.0
-    agility, scoop = rng.uniform(0.33, 0.75), rng.exponential(0.7)
+    agility, scoop = rng.uniform(0.28, 0.7), rng.exponential(0.85)
     wobble, vibrato = rng.lognormal(np.log(0.085), 0.4), rng.exponential(0.1)
-    cycle, slips = rng.uniform(0.95, 1.3), rng.exponential(0.012)
+    cycle, slips = rng.uniform(0.95, 1.3), rng.exponential(0.016)
     level, wander, silent = pitch[0], 0.0, True
     for note in range(len(pitch)):
         start, end = onsets[note], onsets[note + 1]
@@ -140,11 +140,11 @@ def _voice(pitch: Floats, lengths: Floats, rng: Generator) -> Floats:
             pause_s = max(pause_s, lengths[note] * rng.uniform(0.2, 0.55))
         stop = max(end - round(pause_s / FRAME_S), min(start + 2, end))
         if silent:
-            level = pitch[note] + rng.normal(-1, 1.1) * scoop + rng.uniform(0, 0.35) * (level - pitch[note])
+            level = pitch[note] + rng.normal(-0.6, 1.3) * scoop + rng.uniform(0, 0.35) * (level - pitch[note])
         elif rng.random() < 0.45:
             level -= rng.exponential(0.8)  # a voiced consonant
         speed = min(agility * rng.lognormal(0, 0.3), 0.95)
-        tilt, sag = rng.normal(0, 0.3), rng.normal(0.5, 0.7)
+        tilt, sag = rng.normal(0, 0.4), rng.normal(0.25, 0.6)
         silent = stop < end
         for frame in range(start, stop):
             aim = pitch[note] + tilt * ((frame - start) / (stop - start) - 0.5)
@@ -157,4 +157,7 @@ def _voice(pitch: Floats, lengths: Floats, rng: Generator) -> Floats:
             at, kind = rng.integers(start, end), rng.random()
             slip = frames[at : at + 1 + int(rng.exponential(4))]
             slip[:] = 0.0 if kind < 0.6 else pitch[note] + (-12 if kind < 0.8 else rng.normal(0, 6))
+    if rng.random() < 0.04:
+        hum = frames[rng.integers(0, len(frames)) :][: rng.integers(3, 60)]
+        hum[hum == 0] = 60 - rng.uniform(5, 15)  # a machine, heard in the pauses
     return frames
