@@ -7,6 +7,7 @@ import click
 
 from humdex.cli import options
 from humdex.cli.output import print_json, printable, progress_bars
+from humdex.indexer.ingest.options import FILE_TIMEOUT_S
 
 if TYPE_CHECKING:
     from humdex.indexer.ingest.report import IndexReport
@@ -26,7 +27,7 @@ def setting(*names: str, **details: Any) -> Any:
 @setting(
     "--file-timeout-s",
     type=click.IntRange(1, 86_400),
-    default=120,
+    default=FILE_TIMEOUT_S,
     metavar="S",
     show_default=True,
     help="Give up on a file after this long.",

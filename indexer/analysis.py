@@ -12,37 +12,18 @@ from humdex.core.melody.embedding import song_embedding
 from humdex.core.melody.sequence import fingerprint, pack
 from humdex.core.scores.read import MAX_SCORE_BYTES, READER_VERSION, SCORE_SUFFIXES, looks_like_score, read_score
 from humdex.core.scores.tune import Tune
-from humdex.core.transcription.transcribe import transcribe
+from humdex.core.transcription.transcribe import TRANSCRIBER_VERSION, transcribe
 from humdex.indexer.details import MAX_VALUE_CHARACTERS, Details, clean, digest
+from humdex.indexer.music import BAR, EMBEDDING, Line, Music
 
-BAR = np.dtype([("number", "<i4"), ("onset_s", "<f4")])
-EMBEDDING = np.dtype("<f2")
 MAX_RECORDING_BYTES = 256 * 2**20
 MAX_RECORDING_S = 20 * 60
 MIN_SUNG_NOTES = 6
-TRANSCRIBER_VERSION = 1
 
 SCORE_STAGES = json.dumps({"scores": READER_VERSION})
 RECORDING_STAGES = json.dumps({"transcription": TRANSCRIBER_VERSION})
 CURRENT_STAGES = (SCORE_STAGES, RECORDING_STAGES)
 SUFFIXES = SCORE_SUFFIXES | AUDIO_SUFFIXES
-
-
-class Line(NamedTuple):
-    fingerprint: int
-    first_onset_s: float
-    sequence: bytes
-
-
-class Music(NamedTuple):
-    """One tune, ready to store."""
-
-    lines: list[Line]
-    details: Details
-    duration_s: float
-    stages: str
-    embedding: bytes
-    bars: bytes
 
 
 class Heading(NamedTuple):
@@ -81,10 +62,10 @@ def analyse(data: bytes, name: str) -> Analysis:
     if _is_recording(data, name):
         tunes, stages = [_sung(data)], RECORDING_STAGES
     else:
-        tunes = read_score(data, name, lambda tune, error: faults.append((clean(tune), error.code, error.message)))
+        tunes = read_score(data, name, lambda tune, error: faults.append((tune, error.code, error.message)))
         stages = SCORE_STAGES
     music = [_music(tune, stages) for tune in tunes]
-    numbers = [clean(tune.number) or (str(place) if len(tunes) > 1 else "") for place, tune in enumerate(tunes, 1)]
+    numbers = [tune.number for tune in tunes]
     return Analysis(Contents(list(map(_heading, numbers, music)), faults), music)
 
 

@@ -2,11 +2,11 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
-from sqlalchemy import ColumnElement, Connection, Row, func, select
+from sqlalchemy import ColumnElement, Connection, func, select
 
 from humdex.core.arrays import Ints
 from humdex.core.errors import HumdexError
@@ -23,7 +23,7 @@ _TITLE_ORDER = (songs.c.sort_title, songs.c.key)
 _WEB_ADDRESS = re.compile(r"https?://[^\s/?#][^\x00-\x1f]*", re.IGNORECASE)
 
 
-def song_fields(row: Row[Any]) -> tuple[str, str, str, dict[str, str], str | None, float]:
+def song_fields(row: Sequence[Any]) -> tuple[str, str, str, dict[str, str], str | None, float]:
     """The fields of a `Song`, from a row that starts with `SONG_COLUMNS`."""
     song_id, title, artist, metadata, duration_s = row[: len(SONG_COLUMNS)]
     url = metadata.get("url", "")
@@ -42,7 +42,7 @@ def melody(connection: Connection, song_id: str) -> Melody:
     return unpack(*one_song(connection, song_id, lines.c.sequence, lines.c.first_onset_s))
 
 
-def one_song(connection: Connection, song_id: str, *columns: Any) -> Row[Any]:
+def one_song(connection: Connection, song_id: str, *columns: Any) -> Sequence[Any]:
     """Columns of a song and of its likeliest line."""
     query = select(*columns).select_from(songs.join(lines)).where(songs.c.id == clean(song_id), lines.c.rank == 0)
     row = connection.execute(query).first()

@@ -26,18 +26,19 @@ class CheckReport:
 
 
 def check(database: Database, generations: Generations) -> CheckReport:
-    problems = []
+    problems: list[str] = []
     try:
         generation = generations.open()  # before the snapshot, which must not be older than it
     except Unfit as reason:
-        generation = None
-        problems.append(f"{reason} {REINDEX}")
+        generation, unfit = None, f"{reason} {REINDEX}"
     with database.snapshot() as connection:
         latest = log.latest(connection)
         rows = log.added_lines(connection, 0, latest)
         problems += (f"{fault} {RESTORE}" for fault in _database_faults(connection, latest, rows))
         if generation:
             problems += (f"{fault} {REINDEX}" for fault in _index_faults(connection, generation, latest, rows))
+        elif rows or generations.mark():  # a library with no songs needs no index
+            problems.append(unfit)
         return CheckReport(not problems, catalog.count(connection), len(rows), latest.number, problems)
 
 

@@ -13,11 +13,12 @@ from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError
 
 from humdex.core.errors import HumdexError
 from humdex.indexer import schema
+from humdex.indexer.faults import database_fault, writing_files
 
 SQLITE_FILE = "library.db"
 BUSY_TIMEOUT_S = 60
 MAX_PARAMETERS = 10_000  # in one statement
-POSTGRES_DISK_FULL = "53100"
+KNOWN_VERSIONS = [f"{number:04}" for number in range(1, int(schema.VERSION) + 1)]
 
 Item = TypeVar("Item")
 
@@ -32,7 +33,8 @@ class Database:
         if self._file and not create and not self._file.exists():
             raise self._no_library()
         if create:
-            folder.mkdir(parents=True, exist_ok=True)
+            with writing_files():
+                folder.mkdir(parents=True, exist_ok=True)
         self._engine = _sqlite_engine(self.url) if self._file else _postgres_engine(self.url)
         try:
             self._bring_up_to_date(create)
@@ -52,7 +54,7 @@ class Database:
         except IntegrityError:
             raise  # a fault of ours, not of the database
         except DBAPIError as error:
-            raise _explained(error.orig) from error
+            raise database_fault(error.orig) from error
 
     def snapshot(self) -> AbstractContextManager[Connection]:
         """Every statement sees the same commit."""
@@ -68,17 +70,14 @@ class Database:
             yield connection
 
     @contextmanager
-    def lock(self, name: str, on_wait: Callable[[], None] = lambda: None) -> Iterator[None]:
-        """Wait until no other user of the database holds this name. A holder that dies lets go."""
+    def lock(self, name: str, on_wait: Callable[[], None] = lambda: None) -> Iterator[Callable[[], object]]:
+        """Wait until no other user of the database holds this name. A holder that dies lets go.
+
+        Gives a function that raises if the lock has been lost since, as it is when PostgreSQL restarts.
+        """
         if self._file:
-            lock = FileLock(f"{self._file.resolve()}.{name}.lock")
-            try:
-                held = lock.acquire(blocking=False)
-            except Timeout:
-                on_wait()
-                held = lock.acquire()
-            with held:
-                yield
+            with file_lock(Path(f"{self._file.resolve()}.{name}.lock"), on_wait):
+                yield lambda: None
             return
         with self.reading() as connection:
             connection.detach()  # so that closing ends the session, and the lock with it
@@ -86,27 +85,34 @@ class Database:
             if not connection.scalar(select(func.pg_try_advisory_lock(number))):
                 on_wait()
                 connection.execute(select(func.pg_advisory_lock(number)))
-            yield
+            yield lambda: connection.scalar(select(1))
 
     def _bring_up_to_date(self, create: bool) -> None:
         version = self._version()
-        if version == schema.VERSION:
-            return
         if version is None and not create:
             raise self._no_library()
-        with self.lock("migration"):
-            if self._version() != schema.VERSION:
-                self._migrate()
+        if version != schema.VERSION or not self._has_write_ahead_log():
+            with self.lock("migration"):
+                if self._file:
+                    with self.reading() as connection:
+                        connection.exec_driver_sql("PRAGMA journal_mode = WAL")
+                if self._version() != schema.VERSION:
+                    self._migrate()
+
+    def _has_write_ahead_log(self) -> bool:
+        """Without one, as when it is restored from a dump, SQLite makes readers and writers wait for each other."""
+        with self.reading() as connection:
+            return not self._file or connection.scalar(text("PRAGMA journal_mode")) == "wal"
 
     def _version(self) -> str | None:
         with self.snapshot() as connection:
             names = set(inspect(connection).get_table_names())
-            if "alembic_version" not in names:
-                if names & set(schema.tables.tables):
+            if not names.issuperset(("alembic_version", schema.library.name)):
+                if names & {"alembic_version", *schema.tables.tables}:
                     raise HumdexError("not_a_library", f"{self._name} holds another program's tables.")
                 return None
-            version = connection.scalar(text("SELECT version_num FROM alembic_version")) or ""
-        if not (version.isdecimal() and version <= schema.VERSION):
+            version = connection.scalar(text("SELECT version_num FROM alembic_version"))
+        if version not in KNOWN_VERSIONS:
             raise HumdexError(
                 "newer_library",
                 f"{self._name} was made by a newer humdex (schema {version}; this one reads up to {schema.VERSION}). "
@@ -118,9 +124,6 @@ class Database:
         from alembic import command
         from alembic.config import Config
 
-        if self._file:
-            with self.reading() as connection:
-                connection.exec_driver_sql("PRAGMA journal_mode = WAL")
         with self.writing() as connection:
             config = Config(attributes={"connection": connection})
             config.set_main_option("script_location", "humdex.migrations:")
@@ -128,6 +131,19 @@ class Database:
 
     def _no_library(self) -> HumdexError:
         return HumdexError("no_library", f"There is no library in {self._name}. Make one with `humdex index`.")
+
+
+@contextmanager
+def file_lock(path: Path, on_wait: Callable[[], None] = lambda: None) -> Iterator[None]:
+    lock = FileLock(path)
+    with writing_files():
+        try:
+            held = lock.acquire(blocking=False)
+        except Timeout:
+            on_wait()
+            held = lock.acquire()
+    with held:
+        yield
 
 
 def chunks(items: Sequence[Item]) -> Iterator[Sequence[Item]]:
@@ -169,22 +185,3 @@ def _postgres_engine(url: URL) -> Engine:
         )
     except ImportError as error:
         raise HumdexError("missing_extra", "PostgreSQL needs humdex's `postgres` extra installed.") from error
-
-
-def _explained(error: BaseException | None) -> HumdexError:
-    """The driver's own words can name the server's address, so they stay in the exception's cause."""
-    if isinstance(error, sqlite3.Error):
-        name = getattr(error, "sqlite_errorname", "")
-        if name in ("SQLITE_FULL", "SQLITE_IOERR_WRITE", "SQLITE_IOERR_SHMSIZE"):
-            return disk_full()
-        if name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
-            return HumdexError("damaged_library", f"The database is damaged ({error}). Restore it from a backup.")
-        return HumdexError("database_unavailable", f"The database cannot be used: {error}.")
-    if getattr(error, "sqlstate", None) == POSTGRES_DISK_FULL:
-        return disk_full()
-    reason = str(error).partition("\n")[0].rpartition("failed: ")[2]
-    return HumdexError("database_unavailable", f"The database cannot be used: {reason}.")
-
-
-def disk_full() -> HumdexError:
-    return HumdexError("disk_full", "The disk is full or refuses writes. Nothing is lost: make room and try again.")

@@ -4,25 +4,28 @@
 previous generation in force. FAISS loads a damaged file without complaint, hence the checksums.
 """
 
-import errno
 import hashlib
 import json
 import secrets
 import shutil
+from contextlib import AbstractContextManager, ExitStack, suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import xxhash
-from filelock import FileLock
+from sqlalchemy import Connection
 
 from humdex.core.matching.encoder import encoder_hash
+from humdex.core.matching.windows import DENSE
 from humdex.core.progress import Progress, unreported
 from humdex.indexer import log
-from humdex.indexer.database import Database, disk_full
+from humdex.indexer.database import Database, file_lock
+from humdex.indexer.faults import writing_files
 from humdex.indexer.segment import LineRow, Segment
 
 FORMAT = 1  # raise it when a segment's files change, so that libraries rebuild them
-MAX_BACKLOG = 4000
+MAX_LIVE_WINDOWS = 30_000  # these are searched exactly, so each one slows every search
+WINDOWS_PER_NOTE = sum(1 / stride for _, stride in DENSE)
 
 
 class Unfit(Exception):
@@ -44,10 +47,11 @@ class Generation:
     revision: log.Revision
     segment: Segment
 
-    @property
-    def max_backlog(self) -> int:
-        """How many changed lines are worth replaying, and searching exactly, to put off the next generation."""
-        return min(300 + len(self.segment) // 200, MAX_BACKLOG)
+    def backlog(self, connection: Connection) -> float:
+        """How much the database has changed since. Past 1, a new generation is due."""
+        windows = log.notes_added(connection, self.revision) * WINDOWS_PER_NOTE
+        removed = len(log.removed_lines(connection, self.revision, log.latest(connection)))
+        return max(windows / MAX_LIVE_WINDOWS, removed / (100 + len(self.segment) / 10))
 
 
 class Generations:
@@ -64,10 +68,6 @@ class Generations:
             return None
         return status.st_ino, status.st_mtime_ns
 
-    def lock(self) -> FileLock:
-        """Held by whoever writes a generation."""
-        return FileLock(self._root.with_suffix(".lock"))
-
     def open(self) -> Generation:
         """Raises `Unfit`."""
         mark = self.mark()
@@ -80,22 +80,20 @@ class Generations:
 
     def refreshed(self, progress: Progress = unreported) -> Generation:
         """The current generation; or a new one, when that is unfit or the log has run too far ahead of it."""
-        with self.lock():
-            try:
+        with self._lock(progress):
+            with suppress(Unfit), self._database.reading() as connection:
                 generation = self.open()
-                if self.backlog(generation) <= generation.max_backlog:
+                if generation.backlog(connection) <= 1:
                     return generation
-            except Unfit:
-                pass
+                del generation  # its mapped pages would count against the build
             return self._build(progress)
-
-    def backlog(self, generation: Generation) -> int:
-        with self._database.reading() as connection:
-            return log.backlog(connection, generation.revision)
 
     def rebuild(self, progress: Progress = unreported) -> Generation:
-        with self.lock():
+        with self._lock(progress):
             return self._build(progress)
+
+    def _lock(self, progress: Progress) -> AbstractContextManager[None]:
+        return file_lock(self._root.with_suffix(".lock"), lambda: progress("Waiting for another index build", 0, None))
 
     def _open(self) -> Generation:
         try:
@@ -121,24 +119,20 @@ class Generations:
                 raise Unfit("The search index holds changes that the database does not.")
 
     def _build(self, progress: Progress) -> Generation:
-        with self._database.reading() as connection:
+        with self._database.snapshot() as connection:
             library, revision = log.library_uuid(connection), log.latest(connection)
             rows = [LineRow(*row) for row in log.added_lines(connection, 0, revision)]
         segment = Segment.build(rows, progress)
         folder = self._root / f"{revision.number}-{secrets.token_hex(4)}"
-        try:
+        with writing_files(), ExitStack() as undo:
+            undo.callback(shutil.rmtree, folder, ignore_errors=True)
             folder.mkdir(parents=True)
             segment.write(folder)
             stamp = Stamp(FORMAT, library, encoder_hash(), revision, folder.name, _checksums(folder))
             draft = self._stamp.with_suffix(".new")
             draft.write_text(json.dumps(asdict(stamp), indent=2))
+            undo.pop_all()
             draft.replace(self._stamp)
-        except OSError as error:
-            shutil.rmtree(folder, ignore_errors=True)
-            # NumPy reports a short write with no number.
-            if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, None):
-                raise disk_full() from error
-            raise
         # A process that has an older generation mapped keeps it until it lets go.
         for other in self._root.glob(f"[0-9]*-{'[0-9a-f]' * 8}"):
             if other != folder:

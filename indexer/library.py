@@ -1,35 +1,36 @@
-"""The library, as the command line, the server and Python programs use it."""
+"""The library, as the command line, the server and Python programs use it.
+
+Searching and reading files each take long to import, so a method imports what it alone needs.
+"""
 
 import os
+import threading
 from collections.abc import Iterable, Mapping
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from time import perf_counter
-from typing import Any, Self, TextIO
+from typing import TYPE_CHECKING, Any, Self, TextIO
 
 from platformdirs import user_data_path
 
 from humdex.core.arrays import Ints
 from humdex.core.errors import HumdexError
 from humdex.core.matching.match import METHODS
-from humdex.core.matching.query import MAX_QUERY_BYTES, read_query
 from humdex.core.melody.types import Melody, PitchTrack
 from humdex.core.progress import Progress, unreported
-from humdex.indexer import catalog, details, log, search, store
-from humdex.indexer.check import CheckReport, check
+from humdex.indexer import catalog, details, log, store
 from humdex.indexer.database import Database
-from humdex.indexer.generations import Generations
+from humdex.indexer.ingest.options import FILE_TIMEOUT_S, Options
 from humdex.indexer.ingest.report import IndexReport
-from humdex.indexer.ingest.run import Options, Run
-from humdex.indexer.ingest.upload import upload
-from humdex.indexer.ingest.workers import DaskPool, LocalPool
-from humdex.indexer.live import LiveIndex
 from humdex.indexer.naming import name_matches
 from humdex.indexer.results import SearchResult, SimilarSong, Song, SongPage
 from humdex.indexer.similar import Embeddings
-from humdex.indexer.table import write_table
 
-FILE_TIMEOUT_S = 120.0
+if TYPE_CHECKING:
+    from humdex.indexer.check import CheckReport
+    from humdex.indexer.generations import Generations
+    from humdex.indexer.live import LiveIndex
+
 MAX_TOP = 1000
 SEARCH_ATTEMPTS = 3
 
@@ -50,9 +51,11 @@ class Library:
             database = database or os.environ.get("HUMDEX_DATABASE")
         self.folder = Path(folder).expanduser().absolute()
         self._database = Database(self.folder, database, create)
-        self._generations = Generations(self.folder, self._database)
-        self._live = LiveIndex(self.folder, self._database)
+        self._live: LiveIndex | None = None
+        self._loading = threading.Lock()
         self._embeddings: Embeddings | None = None
+        if create and self._generations().mark() is None and not len(self):
+            self._generations().refreshed()  # so that it is whole even if its first run is cut short
 
     def __enter__(self) -> Self:
         return self
@@ -61,7 +64,8 @@ class Library:
         self.close()
 
     def close(self) -> None:
-        self._live.close()
+        if self._live:
+            self._live.close()
         self._database.close()
 
     def __len__(self) -> int:
@@ -80,15 +84,18 @@ class Library:
         progress: Progress = unreported,
     ) -> IndexReport:
         """Add or update the songs in files, folders and CSVs. Files that fail are listed in the report."""
+        from humdex.indexer.ingest.run import Run
+        from humdex.indexer.ingest.workers import DaskPool, LocalPool
+
         listed = [Path(path) for path in _each(paths)]
         options = Options(prune, dry_run, restore, file_timeout_s)
         with (
-            self._database.lock("index", lambda: progress("Waiting for another index run", 0, None)),
+            self._database.lock("index", lambda: progress("Waiting for another index run", 0, None)) as confirm_lock,
             closing(DaskPool(scheduler) if scheduler else LocalPool(workers)) as pool,
         ):
-            report = Run(self._database, listed, options, progress).finish(pool)
+            report = Run(self._database, confirm_lock, listed, options, progress).finish(pool)
         if not dry_run:
-            self._generations.refreshed(progress)
+            self._generations().refreshed(progress)
         return report
 
     def add(
@@ -101,10 +108,14 @@ class Library:
         metadata: Mapping[str, str] | None = None,
     ) -> list[Song]:
         """Add a score, every tune of a book, or a sung recording. All are searchable on return, or none is added."""
+        from humdex.indexer.ingest.upload import upload
+
         given = details.given(title or None, artist or None, metadata)
-        ids = upload(self._database, data, name, (id or "").strip(), {k: v for k, v in given.items() if v})
-        with self._database.reading() as connection:
-            return [catalog.song(connection, song_id) for song_id in ids]
+        added = upload(self._database, data, name, (id or "").strip(), {k: v for k, v in given.items() if v})
+        if self._live:
+            with suppress(HumdexError):  # the songs are committed, and the next search catches up anyway
+                self._live.view()
+        return added
 
     def song(self, id: str) -> Song:
         with self._database.reading() as connection:
@@ -122,6 +133,8 @@ class Library:
 
     def export(self, out: TextIO, q: str = "") -> None:
         """Write the songs as a CSV that `index` takes."""
+        from humdex.indexer.table import write_table
+
         with self._database.reading() as connection:
             write_table(list(catalog.listing(connection, q)), details.RESERVED_NAMES, out)
 
@@ -154,13 +167,19 @@ class Library:
         where: Mapping[str, str] | None = None,
     ) -> SearchResult:
         """The songs most like a recording, a short score, some notes or a pitch track, among those `where` allows."""
+        from humdex.core.matching.query import MAX_QUERY_BYTES, read_query
+        from humdex.indexer import search
+
         started = perf_counter()
         _check_top(top)
         if method not in METHODS:
             raise HumdexError("invalid", f"The method must be one of: {', '.join(METHODS)}.")
-        query = read_query(_query_bytes(source) if isinstance(source, str | os.PathLike) else source)
+        if isinstance(source, str | os.PathLike):
+            with Path(source).open("rb") as file:
+                source = file.read(MAX_QUERY_BYTES + 1)  # enough to tell that it is too large
+        query = read_query(source)
         for _ in range(SEARCH_ATTEMPTS):  # again if a matched song was removed meanwhile
-            view = self._live.view()
+            view = self._live_index().view()
             allowed = self._allowed(where) if where else None
             ranking = search.find(view.segments, query, top, method, view.deleted, allowed)
             with self._database.reading() as connection:
@@ -173,15 +192,32 @@ class Library:
 
     def warm_up(self) -> None:
         """Load the index, the networks and the compiled code now, and not in the first search."""
-        self._live.view()
+        from humdex.indexer import search
+
+        self._live_index().view()
         search.warm_up()
 
-    def check(self) -> CheckReport:
-        return check(self._database, self._generations)
+    def check(self) -> "CheckReport":
+        """Verify the database, and compare the search index with it."""
+        from humdex.indexer.check import check
+
+        return check(self._database, self._generations())
 
     def reindex(self, progress: Progress = unreported) -> None:
         """Rebuild the search index from SQL alone."""
-        self._generations.rebuild(progress)
+        self._generations().rebuild(progress)
+
+    def _generations(self) -> "Generations":
+        from humdex.indexer.generations import Generations
+
+        return Generations(self.folder, self._database)
+
+    def _live_index(self) -> "LiveIndex":
+        from humdex.indexer.live import LiveIndex
+
+        with self._loading:
+            self._live = self._live or LiveIndex(self.folder, self._database)
+            return self._live
 
     def _allowed(self, where: Mapping[str, str]) -> Ints:
         with self._database.reading() as connection:
@@ -195,8 +231,3 @@ def _each(one_or_many: Any) -> list[Any]:
 def _check_top(top: int) -> None:
     if not 1 <= top <= MAX_TOP:
         raise HumdexError("invalid", f"The number of results must be from 1 to {MAX_TOP}.")
-
-
-def _query_bytes(path: PathLike) -> bytes:
-    with Path(path).open("rb") as file:
-        return file.read(MAX_QUERY_BYTES + 1)  # enough to tell that it is too large

@@ -2,7 +2,7 @@
 
 import logging
 import threading
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -11,12 +11,12 @@ from humdex.core.arrays import Ints
 from humdex.core.errors import HumdexError
 from humdex.indexer import log
 from humdex.indexer.database import Database
-from humdex.indexer.generations import MAX_BACKLOG, Generation, Generations, Unfit
+from humdex.indexer.generations import Generation, Generations, Unfit
 from humdex.indexer.sandbox import Sandbox
 from humdex.indexer.segment import LineRow, Segment
 
-# Lines past this many wait for the next generation, so that a bulk run elsewhere cannot exhaust a server's memory.
-MAX_LIVE_LINES = MAX_BACKLOG + 1000
+# Past this backlog only uploads are replayed, so that a bulk run elsewhere cannot exhaust a server's memory.
+MAX_BACKLOG = 10
 COMPACTION_TIMEOUT_S = 24 * 3600
 COMPACTION_RETRY_S = 60
 
@@ -31,6 +31,7 @@ class View:
     revision: log.Revision
     live: Segment
     deleted: Ints
+    backlog: float = 0
 
     @classmethod
     def of(cls, generation: Generation) -> "View":
@@ -41,12 +42,14 @@ class View:
         return self.generation.segment, self.live
 
     def replayed(self, database: Database) -> "View":
-        with database.reading() as connection:
-            latest = log.latest(connection)
-            added = log.added_lines(connection, self.revision.last_key, latest, MAX_LIVE_LINES - len(self.live))
-            deleted = np.union1d(self.deleted, log.removed_lines(connection, self.revision, latest))
-        live = self.live.extended([LineRow(*row) for row in added]) if added else self.live
-        return replace(self, revision=latest, live=live, deleted=deleted)
+        with database.snapshot() as connection:
+            latest, backlog = log.latest(connection), self.generation.backlog(connection)
+            swamped = backlog > MAX_BACKLOG
+            base = View.of(self.generation) if self.backlog > MAX_BACKLOG and not swamped else self
+            added = log.added_lines(connection, base.revision.last_key, latest, uploads_only=swamped)
+            deleted = np.union1d(base.deleted, log.removed_lines(connection, base.revision, latest))
+        live = base.live.extended([LineRow(*row) for row in added]) if added else base.live
+        return View(self.generation, latest, live, deleted, backlog)
 
 
 class LiveIndex:
@@ -66,11 +69,14 @@ class LiveIndex:
         with self._database.reading() as connection:
             latest = log.latest(connection)
         with self._updating:
-            if self._view is None:
+            if self._view is None:  # a process that searches only once would not see a compaction through
                 self._view = self._first_view()
-            elif self._view.revision != latest or self._mark != self._generations.mark():
+                return self._view
+            if self._view.revision != latest or self._mark != self._generations.mark():
                 self._view = self._next_view(self._view)
-                self._compact_when_due(self._view.generation)
+            if self._view.backlog > 1 and not (self._compaction and self._compaction.is_alive()):
+                self._compaction = threading.Thread(target=self._compact, name="compaction", daemon=True)
+                self._compaction.start()
             return self._view
 
     def close(self) -> None:
@@ -80,14 +86,13 @@ class LiveIndex:
     def _first_view(self) -> View:
         self._mark = self._generations.mark()
         try:
-            generation = self._generations.open()
-            if self._generations.backlog(generation) > MAX_LIVE_LINES:
-                raise Unfit("The search index is far behind the database.")
+            view = View.of(self._generations.open()).replayed(self._database)
+            if view.backlog <= MAX_BACKLOG:
+                return view
+            logger.warning("The search index is far behind the database. Rebuilding it.")
         except Unfit as reason:
-            if self._mark:
-                logger.warning("%s Rebuilding it from the database.", reason)
-            generation = self._generations.refreshed()
-        return View.of(generation).replayed(self._database)
+            logger.warning("%s Rebuilding it from the database.", reason)
+        return View.of(self._generations.refreshed()).replayed(self._database)
 
     def _next_view(self, view: View) -> View:
         with self._database.reading() as connection:
@@ -102,20 +107,16 @@ class LiveIndex:
             self._mark = mark
         return view.replayed(self._database)
 
-    def _compact_when_due(self, generation: Generation) -> None:
-        busy = self._compaction and self._compaction.is_alive()
-        if not busy and self._generations.backlog(generation) > generation.max_backlog:
-            self._compaction = threading.Thread(target=self._compact, name="compaction", daemon=True)
-            self._compaction.start()
-
     def _compact(self) -> None:
         """In another process, which keeps this one's memory flat and its searches quick."""
         job = (self._folder, self._database.url.render_as_string(hide_password=False))
+        mark = self._mark
         (outcome,) = self._sandbox.run(compact, [job], COMPACTION_TIMEOUT_S)
+        self._sandbox.rest()
         if isinstance(outcome, HumdexError) and not self._closed.is_set():
             logger.warning("The search index could not be compacted: %s", outcome)
+        if self._generations.mark() == mark:
             self._closed.wait(COMPACTION_RETRY_S)
-        self._sandbox.rest()
 
 
 def compact(folder: Path, address: str) -> None:

@@ -7,13 +7,15 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
-from sqlalchemy import Connection, func, insert, select, update
+from sqlalchemy import Connection, exists, func, insert, select, update
 
 from humdex.core.arrays import Ints
+from humdex.core.melody.sequence import STEP
 from humdex.indexer.database import Database
-from humdex.indexer.schema import changes, library, lines
+from humdex.indexer.schema import changes, library, lines, origins, songs
 
 LINE_ID = np.dtype("<i8")
+MAX_COUNTED_LINES = 20_000
 LineFields = tuple[int, int, int, bytes]  # those of `segment.LineRow`
 
 
@@ -82,14 +84,19 @@ def removed_lines(connection: Connection, after: Revision, until: Revision) -> I
     return np.frombuffer(b"".join(connection.scalars(query)), LINE_ID)
 
 
-def added_lines(connection: Connection, after_key: int, until: Revision, limit: int | None = None) -> list[LineFields]:
+def added_lines(
+    connection: Connection, after_key: int, until: Revision, uploads_only: bool = False
+) -> list[LineFields]:
     """A line removed since is left out; its removal, once replayed, does nothing."""
     query = select(lines.c.id, lines.c.song_key, lines.c.fingerprint, lines.c.sequence)
-    query = query.where(lines.c.id.between(after_key + 1, until.last_key)).order_by(lines.c.id).limit(limit)
+    if uploads_only:
+        query = query.join(songs).where(~exists().where(origins.c.song_id == songs.c.id, ~origins.c.removed))
+    query = query.where(lines.c.id.between(after_key + 1, until.last_key)).order_by(lines.c.id)
     return [tuple(row) for row in connection.execute(query)]
 
 
-def backlog(connection: Connection, after: Revision) -> int:
-    """How many lines have been added or removed since."""
-    added = connection.execute(select(func.count()).where(lines.c.id > after.last_key)).scalar_one()
-    return added + len(removed_lines(connection, after, latest(connection)))
+def notes_added(connection: Connection, after: Revision) -> int:
+    """Counted in the first `MAX_COUNTED_LINES` lines only."""
+    sizes = select(func.length(lines.c.sequence).label("size_bytes")).where(lines.c.id > after.last_key)
+    total_bytes = connection.scalar(select(func.sum(sizes.limit(MAX_COUNTED_LINES).subquery().c.size_bytes)))
+    return (total_bytes or 0) // STEP.itemsize

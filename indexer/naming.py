@@ -9,8 +9,8 @@ from sqlalchemy import Connection, Row, bindparam, select
 from humdex.core.matching.match import Match
 from humdex.core.melody.key import key_name
 from humdex.core.melody.sequence import unpack
-from humdex.indexer.analysis import BAR
 from humdex.indexer.catalog import SONG_COLUMNS, song_fields
+from humdex.indexer.music import BAR
 from humdex.indexer.results import Contour, Result, SongName
 from humdex.indexer.schema import lines, songs
 
@@ -69,4 +69,4 @@ def _bar_at(packed: bytes, time_s: float) -> int | None:
     if not packed:
         return None
     bars = np.frombuffer(packed, BAR)
-    return int(bars["number"][max(bars["onset_s"].searchsorted(time_s + SLACK_S) - 1, 0)])
+    return int(bars["number"][max(int(bars["onset_s"].searchsorted(time_s + SLACK_S)) - 1, 0)])

@@ -61,7 +61,7 @@ songs = Table(
     Column("duration_s", Double, nullable=False),
     Column("stages", Text, nullable=False),  # JSON: the version of each stage that analysed the song
     Column("embedding", LargeBinary, nullable=False),  # little-endian float16
-    Column("bars", LargeBinary, nullable=False),  # records of `analysis.BAR`
+    Column("bars", LargeBinary, nullable=False),  # records of `music.BAR`
 )
 
 lines = Table(
@@ -91,7 +91,7 @@ files = Table(
     Column("key", Key, primary_key=True, autoincrement=False),
     Column("path", LargeBinary, nullable=False),  # bytes, as a name need not be text
     Column("size_bytes", BigInteger, nullable=False),
-    Column("modified_ns", BigInteger, nullable=False),
+    Column("times", BigInteger, nullable=False),  # see `ledger.times_of`
     Column("digest", Text, nullable=False),
     Column("stages", Text, nullable=False),
     Column("contents", Text, nullable=False),  # JSON: see `analysis.Contents`

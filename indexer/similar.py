@@ -8,8 +8,8 @@ from sqlalchemy import Connection, select
 from humdex.core.arrays import Floats, Ints
 from humdex.core.melody.embedding import DIMENSIONS
 from humdex.indexer import log
-from humdex.indexer.analysis import EMBEDDING
 from humdex.indexer.catalog import SONG_COLUMNS, one_song, song_fields
+from humdex.indexer.music import EMBEDDING
 from humdex.indexer.results import SimilarSong
 from humdex.indexer.schema import lines, songs
 

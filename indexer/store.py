@@ -7,10 +7,10 @@ from sqlalchemy import Connection, Table, bindparam, delete, insert, select, upd
 
 from humdex.core.errors import HumdexError
 from humdex.indexer import details
-from humdex.indexer.analysis import Music
 from humdex.indexer.database import chunks
 from humdex.indexer.details import Details
 from humdex.indexer.log import Change
+from humdex.indexer.music import Music
 from humdex.indexer.schema import facets, lines, origins, songs
 
 SORT_TITLE_CHARACTERS = 100

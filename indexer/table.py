@@ -4,7 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import count, islice
 from pathlib import Path
 from typing import NamedTuple, TextIO
 
@@ -15,6 +15,7 @@ from humdex.indexer.details import clean
 SUFFIXES = (".csv", ".tsv")
 DELIMITERS = ",;\t|"
 MAX_LINES_ABOVE_HEADER = 50
+_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 # A spreadsheet runs such a cell as a formula unless an apostrophe precedes it.
 _FORMULA = re.compile(r"'*[=+\-@]")
 
@@ -28,19 +29,25 @@ class Row(NamedTuple):
 def read_table(path: Path, required: Sequence[str] = ("file",)) -> list[Row]:
     """The rows under the first line that names the required columns."""
     data = path.read_bytes()
+    if data.startswith(_WORKBOOKS):
+        raise HumdexError("bad_csv", "It is a spreadsheet's own file under another name. Save it as CSV.")
     text = data.decode(encoding_of(data), "replace").removeprefix("\ufeff")
     delimiter, skipped = _find_header(text, required)
-    records = enumerate(_records(_lines(text, skipped), delimiter), skipped + 1)
+    lines = islice(io.StringIO(text, newline=""), skipped, None)
+    header = next(_records(lines, delimiter, strict=False))
+    names, records = _names(header), _records(lines, delimiter)
     rows: list[Row] = []
-    number = skipped
-    try:
-        number, header = next(records)
-        names = _names(header)
-        for number, record in records:
+    for number in count(skipped + 2):
+        try:
+            record = next(records)
+        except StopIteration:
+            break
+        except csv.Error as error:
+            message = f'A quotation mark is out of place ({error}). Inside a quoted cell, write it as "".'
+            rows.append(Row(number, {}, HumdexError("bad_row", message)))
+        else:
             if any(map(str.strip, record)) and record != header:
                 rows.append(_row(number, names, record, delimiter))
-    except csv.Error as error:
-        raise HumdexError("bad_csv", f"Row {number + 1} has a quotation mark out of place ({error}).") from error
     return rows
 
 
@@ -59,17 +66,15 @@ def write_table(rows: Sequence[dict[str, str]], first: Sequence[str], out: TextI
         writer.writerow(f"'{cell}" if _FORMULA.match(cell) else cell for cell in record)
 
 
-def _lines(text: str, skipped: int) -> Iterator[str]:
-    return islice(io.StringIO(text, newline=""), skipped, None)
-
-
 def _records(lines: Iterable[str], delimiter: str, strict: bool = True) -> Iterator[list[str]]:
     return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
 
 
 def _find_header(text: str, required: Sequence[str]) -> tuple[str, int]:
     """The delimiter, and how many lines stand above the header."""
-    for skipped, line in enumerate(islice(io.StringIO(text[: 2**20], newline=""), MAX_LINES_ABOVE_HEADER)):
+    for skipped, line in enumerate(
+        islice(io.StringIO(text[: csv.field_size_limit()], newline=""), MAX_LINES_ABOVE_HEADER)
+    ):
         splits = {each: set(map(_name, next(_records([line], each, strict=False), []))) for each in DELIMITERS}
         fitting = [each for each, names in splits.items() if names.issuperset(required)]
         if fitting:

@@ -8,13 +8,13 @@ from sqlalchemy import Connection, select
 
 from humdex.core.errors import HumdexError
 from humdex.indexer import details, store
-from humdex.indexer.analysis import Music
 from humdex.indexer.database import chunks
 from humdex.indexer.details import Details
 from humdex.indexer.ingest.ledger import File, Origin
 from humdex.indexer.ingest.report import IndexReport
 from humdex.indexer.ingest.survey import Entry
 from humdex.indexer.log import Change
+from humdex.indexer.music import Music
 from humdex.indexer.schema import files, origins
 
 

@@ -15,7 +15,7 @@ class File(NamedTuple):
     key: int | None  # None until it is recorded
     path: bytes
     size_bytes: int
-    modified_ns: int
+    times: int
     digest: str
     stages: str
     contents: str
@@ -48,21 +48,32 @@ class Ledger:
         self._by_file: dict[int | None, list[Origin]] = defaultdict(list)
         for origin in self.origins.values():
             self._by_file[origin.file_key].append(origin)
+        self._gone_by_digest: dict[str, list[File]] = {}
         self._by_digest: dict[str, list[File]] = defaultdict(list)
         for file in self.files.values():
             self._by_digest[file.digest].append(file)
+
+    def knows(self, song_id: str) -> bool:
+        return song_id in self.origins or song_id in self.uploads
 
     def origins_in(self, file: File) -> list[Origin]:
         return self._by_file.get(file.key, [])
 
     def take_moved(self, digest: str, path: bytes) -> File | None:
         """A file with this content whose path is gone; among several, the one whose path ends most like this one."""
-        gone = [file for file in self._by_digest.get(digest, ()) if is_gone(file.path)]
+        if digest in self._by_digest:
+            self._gone_by_digest[digest] = [file for file in self._by_digest.pop(digest) if is_gone(file.path)]
+        gone = self._gone_by_digest.get(digest)
         if not gone:
             return None
-        file = max(gone, key=lambda file: len(os.path.commonprefix([file.path[::-1], path[::-1]])))
-        self._by_digest[digest].remove(file)
+        file = max(gone, key=lambda file: len(os.path.commonprefix([file.path[::-1], path[::-1]])))  # noqa: RUF071
+        gone.remove(file)
         return file
+
+
+def times_of(status: os.stat_result) -> int:
+    """Changes with any write, even by a program that then puts the modification time back."""
+    return hash((status.st_mtime_ns, status.st_ctime_ns))
 
 
 def is_gone(path: bytes) -> bool:

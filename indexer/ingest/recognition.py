@@ -33,7 +33,9 @@ class Recognized(NamedTuple):
 
 
 def recognize(source: Source, file: File, contents: Contents, ledger: Ledger, given_ids: Container[str]) -> Recognized:
-    free = _by_place([origin for origin in ledger.origins_in(file) if origin.song_id not in given_ids], contents)
+    book_ids = {entry.id for entry in source.entries if contents.is_book and not entry.tune}
+    unclaimed = [o for o in ledger.origins_in(file) if o.song_id not in given_ids or o.song_id in book_ids]
+    free = _by_place(unclaimed, contents)
     found = Recognized([], [])
     listed: set[int] = set()
     for entry in sorted(source.entries, key=lambda entry: not entry.id):
@@ -42,11 +44,11 @@ def recognize(source: Source, file: File, contents: Contents, ledger: Ledger, gi
         except HumdexError as error:
             found.faults.append((error, entry.row))
             continue
-        given_id = entry.id if entry.tune or not contents.is_book else ""
+        given_id = "" if entry.id in book_ids else entry.id
         if not given_id and entry.tune and places[0] in listed:
             found.faults.append((HumdexError("bad_row", "Another row lists the same tune."), entry.row))
         for place in places:
-            if given_id in ledger.origins or given_id in ledger.uploads:
+            if ledger.knows(given_id):
                 found.wanted.append(Wanted(place, entry, given_id, ledger.origins.get(given_id)))
             elif given_id or place not in listed:
                 found.wanted.append(Wanted(place, entry, given_id, free[place].pop() if free[place] else None))
@@ -56,6 +58,11 @@ def recognize(source: Source, file: File, contents: Contents, ledger: Ledger, gi
     if source.whole or not all(entry.tune for entry in source.entries):
         found.faults.extend((HumdexError(code, message), 0) for _, code, message in contents.faults)
     return found
+
+
+def id_in_book(book_id: str, place: int, contents: Contents) -> str:
+    """A book's first tune takes the id that was given to the book, and the others add their numbers to it."""
+    return f"{book_id}-{contents.headings[place].tune}" if place else book_id
 
 
 def shared_by_book(details: Details) -> Details:

@@ -3,8 +3,8 @@
 import json
 import os
 import stat
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,25 +13,19 @@ import xxhash
 from humdex.core.errors import HumdexError
 from humdex.core.progress import Progress
 from humdex.indexer import analysis, details
-from humdex.indexer.analysis import CURRENT_STAGES, Analysis, Contents, Music
+from humdex.indexer.analysis import CURRENT_STAGES, Analysis, Contents
 from humdex.indexer.database import Database, chunks
 from humdex.indexer.ingest import prune, workers
 from humdex.indexer.ingest.commit import FileUpdate, SongUpdate, commit_fileless, commit_files
-from humdex.indexer.ingest.ledger import File, Ledger, Origin
-from humdex.indexer.ingest.recognition import Wanted, recognize, shared_by_book
+from humdex.indexer.ingest.ledger import File, Ledger, Origin, times_of
+from humdex.indexer.ingest.options import Options
+from humdex.indexer.ingest.recognition import Wanted, id_in_book, recognize, shared_by_book
 from humdex.indexer.ingest.report import IndexReport
 from humdex.indexer.ingest.survey import Source, Survey
-from humdex.indexer.log import changing
+from humdex.indexer.log import Change, changing
+from humdex.indexer.music import Music
 
 STAGE = "Reading files"
-
-
-@dataclass(frozen=True)
-class Options:
-    prune: bool
-    dry_run: bool
-    restore: bool
-    file_timeout_s: float
 
 
 class Visit(NamedTuple):
@@ -41,8 +35,16 @@ class Visit(NamedTuple):
 
 
 class Run:
-    def __init__(self, database: Database, paths: list[Path], options: Options, progress: Progress) -> None:
+    def __init__(
+        self,
+        database: Database,
+        confirm_lock: Callable[[], object],
+        paths: list[Path],
+        options: Options,
+        progress: Progress,
+    ) -> None:
         self._database, self._options, self._progress = database, options, progress
+        self._confirm_lock = confirm_lock
         self._report = IndexReport()
         self._survey = Survey(paths, self._report, options.prune, progress)
         with database.snapshot() as connection:
@@ -59,10 +61,10 @@ class Run:
             self._commit()
         self._commit()
         for entries in chunks(self._survey.fileless):
-            with changing(self._database, self._options.dry_run) as change:
+            with self._changing() as change:
                 commit_fileless(change, entries, self._report)
         if self._options.prune and (left := prune.leftovers(self._survey, self._ledger, self._seen, self._read)):
-            with changing(self._database, self._options.dry_run) as change:
+            with self._changing() as change:
                 self._report.pruned = prune.prune(change, left)
         return self._report
 
@@ -87,9 +89,9 @@ class Run:
         status = path.stat()
         if not stat.S_ISREG(status.st_mode):
             raise HumdexError("unreadable", "It is not a regular file.")
-        size_and_time = status.st_size, status.st_mtime_ns
+        size_and_time = status.st_size, times_of(status)
         recorded = self._ledger.files.get(source.path)
-        if recorded and (recorded.size_bytes, recorded.modified_ns) == size_and_time:
+        if recorded and (recorded.size_bytes, recorded.times) == size_and_time:
             return Visit(source, recorded, recorded), None
         analysis.check_size(path.name, status.st_size)
         data = path.read_bytes()
@@ -151,9 +153,16 @@ class Run:
 
     def _origin(self, wanted: Wanted, file: File, contents: Contents) -> Origin:
         old, entry, heading = wanted.origin, wanted.entry, contents.headings[wanted.place]
-        song_id = wanted.given_id or (old.song_id if old else details.new_id())
-        row = (entry.listing, entry.digest) if entry else (old.listing, old.row_digest) if old else (b"", 0)
-        return Origin(song_id, file.key, *row, *heading, old.removed if old else False)
+        song_id = wanted.given_id or (old.song_id if old else self._new_id(wanted, contents))
+        listing, row = (entry.listing, entry.digest) if entry else (old.listing, old.row_digest) if old else (b"", 0)
+        return Origin(song_id, file.key, listing, row, *heading, old.removed if old else False)
+
+    def _new_id(self, wanted: Wanted, contents: Contents) -> str:
+        if wanted.entry and (book_id := wanted.entry.id):
+            song_id = id_in_book(book_id, wanted.place, contents)
+            if not self._ledger.knows(song_id) and (song_id == book_id or song_id not in self._survey.row_of_id):
+                return song_id
+        return details.new_id()
 
     def _fail(self, source: Source, error: HumdexError | OSError) -> None:
         self._report.fail(source.shown, error, source.entries[0].row if source.entries else 0)
@@ -168,9 +177,15 @@ class Run:
 
     def _commit(self) -> None:
         if self._pending:
-            with changing(self._database, self._options.dry_run) as change:
+            with self._changing() as change:
                 commit_files(change, self._pending, self._options.restore, self._report)
             self._pending = []
+
+    @contextmanager
+    def _changing(self) -> Iterator[Change]:
+        with changing(self._database, self._options.dry_run) as change:
+            self._confirm_lock()  # without it another run may have begun, and made the ledger untrue
+            yield change
 
 
 def _layers(source: Source, wanted: Wanted, contents: Contents) -> dict[str, details.Details]:

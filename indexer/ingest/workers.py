@@ -5,7 +5,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import partial
 from typing import Protocol, TypeVar
 
@@ -20,6 +20,7 @@ MAX_QUEUED_BYTES = 2**29
 MAX_DEFAULT_WORKERS = 8  # more would wait on the one process that writes SQL
 SCHEDULER_TIMEOUT_S = 10
 DASK_WORKER_TIMEOUT_S = 60
+DASK_POLL_S = 2
 
 Job = tuple[bytes, str]  # a file's content and name
 Outcomes = list[Analysis | HumdexError]
@@ -79,7 +80,14 @@ class DaskPool:
 
     def submit(self, jobs: list[Job], timeout_s: float) -> Callable[[], Outcomes]:
         future = _on_cluster(lambda: self._client.submit(partial(analyse_batch, jobs, timeout_s), pure=False))
-        return lambda: _on_cluster(future.result)
+
+        def outcomes() -> Outcomes:
+            while True:
+                with suppress(TimeoutError):
+                    return future.result(DASK_POLL_S)
+                self._client.wait_for_workers(1, DASK_WORKER_TIMEOUT_S)  # Dask itself would wait for ever
+
+        return lambda: _on_cluster(outcomes)
 
     def close(self) -> None:
         self._open.close()

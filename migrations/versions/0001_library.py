@@ -70,7 +70,7 @@ def upgrade() -> None:
             "key": KEY,
             "path": sa.LargeBinary,
             "size_bytes": sa.BigInteger,
-            "modified_ns": sa.BigInteger,
+            "times": sa.BigInteger,
             "digest": sa.Text,
             "stages": sa.Text,
             "contents": sa.Text,
