@@ -12,6 +12,7 @@ from humdex.core.scores.text import joined_syllables, text_lines
 from humdex.core.scores.tune import Tune
 
 MAX_TOKENS = 4 * MAX_NOTES
+MAX_LINE_CHARACTERS = 20_000
 _REFERENCES = {
     "OTL": "title",
     "OTA": "title",
@@ -56,6 +57,7 @@ class _Reader:
         self.note_count = 0
 
     def read(self, line: str) -> None:
+        check_count(len(line), MAX_LINE_CHARACTERS, "characters in one line")
         if line.startswith("!"):
             key, _, text = line.partition(":")
             if key.startswith("!!!") and key[3:6] in _REFERENCES:

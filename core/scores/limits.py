@@ -2,7 +2,7 @@
 
 from humdex.core.errors import HumdexError
 
-MAX_SCORE_BYTES = 8 * 2**20  # also what a .mxl may unpack to
+MAX_SCORE_BYTES = 16 * 2**20  # also what a .mxl may unpack to; a whole string quartet takes about 10
 MAX_MIDI_BYTES = 2 * 2**20
 MAX_NOTES = 50_000  # in one tune, with its repeats played out
 MAX_BARS = 10_000

@@ -19,13 +19,13 @@ def melodic_lines(parts: list[Part]) -> tuple[Melody, ...]:
     if not parts:
         raise HumdexError("no_melody", "The score has no pitched notes.")
     check_count(len(parts), MAX_PARTS, "tracks or voices")
-    first = parts[0]
-    if len(parts) == 1 and (first.offset_s[:-1] <= first.onset_s[1:]).all():
-        return (Melody(first.midi, first.onset_s, first.offset_s),)
+    whole = parts[0] if len(parts) == 1 else Part.merged(parts)
+    if (whole.offset_s[:-1] <= whole.onset_s[1:]).all():
+        return (Melody(whole.midi, whole.onset_s, whole.offset_s),)
 
-    whole = Part.merged(parts)
-    best, *others = ranked_voices(parts, whole)
-    rivals = [voice for voice in others if voice.rating > best.rating - RATING_MARGIN]
+    best, *others = voices = ranked_voices(parts, whole)
+    by_ear = max(voices, key=lambda voice: voice.rating - voice.evidence)  # a name or a text can mislead
+    rivals = [voice for voice in others if voice.rating > best.rating - RATING_MARGIN or voice is by_ear]
     top = whole.line(whole.top_notes())
     choices = [voice.melody for voice in rivals]
     choices.insert(1, _relay(best, others))

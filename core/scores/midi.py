@@ -19,6 +19,10 @@ from humdex.core.scores.tune import Tune
 
 FIRST_UNPITCHED_PROGRAM = 115  # woodblock; drums and sound effects follow
 MIN_SYLLABLES = 8  # fewer timed texts than this are remarks
+MAX_SIGN_SHARE = 0.8
+_SIGN = re.compile(
+    rb"[ \[(]*+([A-G][#b]?(m|M|maj|Maj|min|dim|aug|sus|add|[-+#b\d()])*+(/[A-G][#b]?)?|\d[\d,-]*+)[ \]]*"
+)
 _NOT_A_TITLE = re.compile(
     rb"(?i)[ \d]*(untitled|unnamed|tempo|conductor|control|master|major|seq(uence)?|staff|part|inst(rument)?|midi"
     rb"|melody|lead|voice|vocals?|(acoustic )?(grand )?piano|guitar|flute|violin|soft karaoke|words|lyrics)?"
@@ -82,12 +86,20 @@ def _score(data: bytes) -> Any | None:
 def _syllables(texts: list[list[Event]]) -> list[Event]:
     """Lyric events, or the plain texts that stand for them in a karaoke file: the longest run in any one track."""
     runs = (
-        [event for event in track if event.kind == kind and not event.payload.startswith((b"@", b"%"))]
+        # A doubled part doubles its words.
+        {(event.tick, event.payload): event for event in track if event.kind == kind}.values()
         for track in texts
         if len(track) >= MIN_SYLLABLES
         for kind in (LYRIC, TEXT)
     )
-    return max((run for run in runs if len({event.tick for event in run}) >= MIN_SYLLABLES), key=len, default=[])
+    sung = ([event for event in run if not event.payload.startswith((b"@", b"%"))] for run in runs)
+    return max(filter(_are_words, sung), key=len, default=[])
+
+
+def _are_words(run: list[Event]) -> bool:
+    """Chord symbols and fingerings are timed as syllables are, but they follow the accompaniment."""
+    signs = sum(1 for event in run if _SIGN.fullmatch(event.payload))
+    return len({event.tick for event in run}) >= MIN_SYLLABLES and signs < MAX_SIGN_SHARE * len(run)
 
 
 def _details(texts: list[list[Event]], syllables: list[Event], track_names: set[str]) -> Details:

@@ -41,15 +41,10 @@ _DETAILS = (
     ("credits", "identification/creator[not(@type)]"),
     ("copyright", "identification/rights"),
 )
-_PLACEHOLDERS = {
-    "untitled score",
-    "title",
-    "subtitle",
-    "composer",
-    "composer / arranger",
-    "music21",
-    "music21 fragment",
-}
+# What notation programs write into a field that was left blank.
+_PLACEHOLDER = re.compile(
+    r"(?i)untitled( score)?|(sub)?title|composer( / arranger)?|music21( fragment)?|\[\w+\]|.*\.(mxl|(music)?xml|midi?)"
+)
 
 
 def read_mxl(data: bytes) -> Tune:
@@ -104,7 +99,7 @@ def _unpacked_score(archive: zipfile.ZipFile) -> bytes:
 
 
 def _parsed(data: bytes) -> Element:
-    check_count(data.count(b"<") + data.count(b"="), MAX_TAGS, "XML tags and attributes")
+    check_count(sum(map(data.count, b"<=&")), MAX_TAGS, "XML tags, attributes and entities")
     parser = etree.XMLParser(resolve_entities=False, load_dtd=False, no_network=True, remove_comments=True)
     try:
         root = etree.fromstring(data.lstrip(), parser)
@@ -119,7 +114,7 @@ def _parsed(data: bytes) -> Element:
 def _details(root: Element) -> Iterator[tuple[str, str]]:
     for key, path in _DETAILS:
         texts = (element.text or "" for element in root.xpath(path)[:20])
-        yield from ((key, text) for text in texts if text.lower() not in _PLACEHOLDERS)
+        yield from ((key, text) for text in texts if not _PLACEHOLDER.fullmatch(text))
 
 
 def _measures(root: Element) -> Iterator[tuple[str, int, str, Element]]:

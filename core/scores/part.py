@@ -64,4 +64,5 @@ class Part:
         return Melody.top_voice(self.midi[places], self.onset_s[places], self.offset_s[places])
 
     def without(self, places: Ints) -> "Part":
-        return Part(*(np.delete(column, places) for column in (self.midi, self.onset_s, self.offset_s, self.velocity)))
+        kept = np.delete(np.arange(len(self)), places)
+        return Part(self.midi[kept], self.onset_s[kept], self.offset_s[kept], self.velocity[kept])

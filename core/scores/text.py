@@ -4,7 +4,6 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
-from itertools import filterfalse
 
 import chardet
 
@@ -26,7 +25,7 @@ def encoding_of(data: bytes) -> str:
 
 def text_lines(data: bytes) -> list[str]:
     # Notes are no language: only the lines with accents or another script say what the encoding is.
-    worded = b"\n".join(filterfalse(bytes.isascii, data.splitlines()))
+    worded = b"\n".join(line for line in data.splitlines() if not line.isascii())
     return re.split(r"\r\n?|\n", data.decode(encoding_of(worded), "replace"))
 
 

@@ -18,7 +18,7 @@ _STEP_REWARD = np.array([0.6, 1, 1, 0.7, 0.5, 0.4, 0, 0.2, -0.5])  # by semitone
 _TUNE_NAME = re.compile(
     r"(?i)melod|vocal|voice|\bvox\b|lead\b|sopran|cant[ou]|chant|gesang|\bvoz\b|旋律|メロ|мелод|вокал"
 )
-_BACKING_NAME = re.compile(r"(?i)back|harm|counter|\bbv|guit|synth|ooh|aah")
+_BACKING_NAME = re.compile(r"(?i)back|harm|counter|\bbv|guit|synth|ooh|aah|\btom|lead \d \(")
 
 
 @dataclass(frozen=True)
@@ -26,20 +26,21 @@ class Voice:
     melody: Melody
     part: Part
     rating: float
+    evidence: float  # how much of the rating comes from words and names
 
 
 def ranked_voices(parts: list[Part], whole: Part) -> list[Voice]:
     """Likeliest first. `whole` is all the parts together."""
     found = [(melody, part, reward) for part in parts for melody, reward in _split(part)]
     most_notes = max(len(melody) for melody, _, _ in found)
-    ratings = [
-        reward + _tunefulness(melody, most_notes) + len(melody) / len(part) + _evidence(melody, part)
-        for melody, part, reward in found
-    ]
+    ratings = [reward + _tunefulness(melody, most_notes) + len(melody) / len(part) for melody, part, reward in found]
     if _is_hymn(whole):
         heights = [melody.midi.mean() * (len(melody) > most_notes / 2) for melody, _, _ in found]
         ratings[np.argmax(heights)] += TOP_OF_HYMN
-    voices = (Voice(melody, part, rating) for (melody, part, _), rating in zip(found, ratings, strict=True))
+    voices = []
+    for (melody, part, _), rating in zip(found, ratings, strict=True):
+        evidence = _evidence(melody, part)
+        voices.append(Voice(melody, part, rating + evidence, evidence))
     return sorted(voices, key=lambda voice: -voice.rating)
 
 

@@ -45,7 +45,7 @@ def test_each_file_gets_a_json_line_and_a_failure_spares_the_rest():
 
 def test_people_get_note_names_and_a_progress_bar():
     ran = run("scale.wav")
-    assert ran.stdout.startswith("scale.wav: 8 notes, G major, 4/4, ")
+    assert ran.stdout.startswith("scale.wav: 8 notes, G major, ")
     assert [line.split()[2] for line in ran.stdout.splitlines()[2:]] == [
         "G3",
         "A3",

@@ -25,6 +25,7 @@ from tests.scores.builders import abc, letters, only_tune, pitches
         ("|:C|1D:|2E:|F", "CDCEF"),
         ("|:C:|D!fine!||E!D.C.!|]", "CCDECD"),
         ('C|!segno!D"^To Coda"|E"^D.S. al Coda"||!coda!F|]', "CDEDF"),
+        ("C!fine!|E!D.C. al fine!|]", "CEC"),
         ('"D"C|"Dsus4"D|"^Define"E|', "CDE"),
     ],
 )
@@ -62,6 +63,7 @@ def test_the_header_orders_the_parts(form, heard):
         ("C", "F[K:G]F|\nK:F\nB", [65, 66, 70]),
         ("C", '~C.D!trill!E+fermata+F{gag}(GA)"Am"B % c', [60, 62, 64, 65, 67, 69, 71]),
         ("C", '["C"CEG]2[DF]', [67, 65]),
+        ("C", "+C2E2+ +ff+D +D^F+", [64, 62, 66]),
     ],
 )
 def test_pitches(key, music, expected):
@@ -110,8 +112,9 @@ def test_a_book_keeps_its_good_tunes_and_names_the_bad():
     assert bad == [("2", "Tune X:2 (Keyless): The music starts before a K: field gives its key.")]
 
 
-def test_a_tune_typed_without_a_number_is_read():
-    assert letters(b"T:Quick\nK:C\nCDE") == "CDE"
+def test_tunes_typed_without_numbers_are_read():
+    tunes = read_score(b"T:Quick\nK:C\nCDE\nT:Second part\nFG\n\nT:Slow\nK:C\nAB")
+    assert [(tune.number, tune.title, len(tune.lines[0])) for tune in tunes] == [("1", "Quick", 5), ("2", "Slow", 2)]
 
 
 def test_chord_symbols_alone_are_no_melody():

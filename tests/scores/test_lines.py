@@ -69,6 +69,23 @@ def test_a_part_named_as_the_tune_is_preferred():
     assert pitches(midi(played(in_turn(CHORUS + CHORUS[::-1])), named)) == VERSE
 
 
+def test_a_wrong_name_does_not_lose_the_tune():
+    named = meta(3, b"Melody") + played(in_turn([48, 50, 52, 50] * 4, step=2), 1)
+    assert VERSE + CHORUS in all_lines(midi(played(in_turn(VERSE + CHORUS)), named, played(ARPEGGIO, 2)))
+
+
+@pytest.mark.parametrize("signs", [(b"C", b"Am7", b"[F#dim]", b"Bb/D"), (b"1", b"5,2", b"3-1", b"4")])
+def test_chord_symbols_and_fingerings_are_not_words(signs):
+    texts = [event for beat, sign in enumerate(signs * 8) for event in meta(5, sign, beat + 0.5)]
+    tune = only_tune(midi(played(in_turn(VERSE + CHORUS)), texts + played(in_turn([48, 50] * 16, start=0.5), 1)))
+    assert (tune.lines[0].midi.tolist(), tune.metadata) == (VERSE + CHORUS, {})
+
+
+def test_players_who_take_turns_make_one_line():
+    data = midi(played(in_turn(VERSE), 0), played(in_turn(CHORUS, start=16), 1))
+    assert all_lines(data) == [VERSE + CHORUS]
+
+
 def test_a_tune_is_followed_from_track_to_track():
     first, second = in_turn(VERSE) + in_turn(VERSE, start=32), in_turn(CHORUS, start=16)
     data = midi(played(first, 0), played(second, 1), played(chords(12), 2), played(ARPEGGIO, 3))

@@ -49,6 +49,11 @@ def test_karaoke_words_choose_the_line(kind):
     assert tune.metadata == {"words": "Paper boats go sailing down under every bridge in little town"}
 
 
+def test_words_given_twice_are_kept_once():
+    words = [event for beat, word in enumerate("abcdefgh") for event in meta(5, f"{word}o ".encode(), beat) * 2]
+    assert only_tune(midi(words + NOTES)).metadata == {"words": "ao bo co do eo fo go ho"}
+
+
 def test_without_its_words_the_karaoke_file_would_give_the_descant():
     assert pitches(karaoke(kind=6))[:16] == CHORUS
 

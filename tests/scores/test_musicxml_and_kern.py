@@ -53,6 +53,12 @@ def test_a_metronome_mark_sets_the_tempo():
     assert only_tune(partwise(direction(mark) + note("C"))).lines[0].offset_s[0] == pytest.approx(1)
 
 
+@pytest.mark.parametrize("blank", ["Untitled score", "[Title]", "bwv265.mxl"])
+def test_what_a_program_writes_for_no_title_is_no_title(blank):
+    heading = f"<score-partwise><movement-title>{blank}</movement-title>".encode()
+    assert only_tune(partwise(note("C")).replace(b"<score-partwise>", heading)).title == ""
+
+
 def test_a_timewise_score():
     measures = "".join(f'<measure number="1"><part id="P">{note(step)}</part></measure>' for step in "CDE")
     assert letters(f"<score-timewise>{measures}</score-timewise>".encode()) == "CDE"

@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import symusic
 
 from humdex.core.arrays import Floats, Ints
+from humdex.core.errors import HumdexError
 from humdex.core.scores.part import Part
 
 PLACES_IN_BAR = 96
@@ -21,11 +23,13 @@ class Arrangement:
 def arrangement_files(data: Path, split: str) -> list[Path]:
     """Every fourth file is `valid`, and the rest are `train`."""
     files = sorted((data / "scores" / "pop909").glob("*.mid"))
+    if not files:
+        raise HumdexError("invalid", f"There are no MIDI files in {data / 'scores' / 'pop909'}.")
     return [file for place, file in enumerate(files) if (place % 4 == 3) == (split == "valid")]
 
 
 def read_arrangement(file: Path) -> Arrangement:
-    score = symusic.Score(file, "quarter")
+    score: Any = symusic.Score(file, "quarter")
     beat_s = float(np.median([60 / tempo.qpm for tempo in score.tempos]))
     parts = {}
     for track in score.tracks:
@@ -42,11 +46,11 @@ def with_piano_of(song: Arrangement, other: Arrangement) -> Arrangement:
     The chords no longer fit, but a network that has learned a hundred songs by heart cannot tell these apart by it.
     """
     own, piano = song.parts["PIANO"], other.parts["PIANO"]
-    places = (
+    own_places, places = (
         np.rint(part.onset_s / beat_s * PLACES_IN_BAR / 4)
         for part, beat_s in ((own, song.beat_s), (piano, other.beat_s))
     )
-    delay_s = _best_turn(*places, period=PLACES_IN_BAR) * 4 / PLACES_IN_BAR * song.beat_s
+    delay_s = _best_turn(own_places, places, period=PLACES_IN_BAR) * 4 / PLACES_IN_BAR * song.beat_s
     pace = song.beat_s / other.beat_s
     borrowed = Part(
         piano.midi + (_best_turn(own.midi, piano.midi, period=12) + 6) % 12 - 6,

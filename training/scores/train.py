@@ -1,16 +1,15 @@
-"""Train the melody tracer: python -m humdex.training.scores.train --data DIR"""
+"""Training the network that traces a melody through its accompaniment."""
 
-from dataclasses import replace
 from pathlib import Path
 
-import click
 import numpy as np
 import torch
 from torch import nn
 
 from humdex.core.arrays import Bools, Floats
+from humdex.core.progress import Progress, unreported
 from humdex.core.scores.part import Part
-from humdex.core.scores.tracing import MELODY_PROBABILITY, WEIGHTS, note_features
+from humdex.core.scores.tracing import WEIGHTS, note_features
 from humdex.training.scores.arrangements import Arrangement, arrangement_files, read_arrangement, varied, with_piano_of
 
 CHANNELS = 48
@@ -49,11 +48,11 @@ def example(song: Arrangement) -> Example:
     return features, np.array([note in sung for note in zip(whole.midi, whole.chord, strict=True)])[order]
 
 
-def fit(examples: list[Example], rng: np.random.Generator) -> Tracer:
+def fit(examples: list[Example], rng: np.random.Generator, steps: int, progress: Progress) -> Tracer:
     network = Tracer(len(examples[0][0]))
     optimizer = torch.optim.AdamW(network.parameters(), weight_decay=0.1)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, 6e-3, total_steps=STEPS, pct_start=0.1)
-    for _ in range(STEPS):
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, 6e-3, total_steps=steps, pct_start=0.1)
+    for step in range(steps):
         crops = []
         for choice in rng.integers(len(examples), size=BATCH):
             features, labels = examples[choice]
@@ -64,47 +63,33 @@ def fit(examples: list[Example], rng: np.random.Generator) -> Tracer:
         nn.functional.binary_cross_entropy_with_logits(network(inputs), targets).backward()
         optimizer.step()
         schedule.step()
+        progress("training", step + 1, steps)
     return network.eval()
 
 
-def at_one_loudness(song: Arrangement) -> Arrangement:
-    return replace(song, parts={name: replace(part, velocity=part.velocity * 0) for name, part in song.parts.items()})
+def train_tracer(data: Path, out: Path, steps: int = STEPS, progress: Progress = unreported) -> list[Path]:
+    """Learns from the arrangements in `data`, and returns the file written to `out`.
 
-
-@torch.no_grad()
-def f_measure(network: Tracer, examples: list[Example]) -> float:
-    """Of the notes taken for melody, averaged over songs."""
-    scores = []
-    for features, labels in examples:
-        found = network(torch.from_numpy(features)[None])[0].sigmoid().numpy() > MELODY_PROBABILITY
-        scores.append(2 * (found & labels).sum() / (found.sum() + labels.sum()))
-    return float(np.mean(scores))
-
-
-@click.command()
-@click.option("--data", type=click.Path(exists=True, path_type=Path), required=True)
-@click.option("--out", type=click.Path(path_type=Path), default=WEIGHTS)
-def main(data: Path, out: Path) -> None:
+    It takes effect once copied over its namesake in `humdex/core/scores`.
+    """
     rng = np.random.default_rng(0)
     torch.manual_seed(0)
-    train, valid = ([read_arrangement(file) for file in arrangement_files(data, split)] for split in ("train", "valid"))
+    songs = [read_arrangement(file) for file in arrangement_files(data, "train")]
     borrowed = [
-        with_piano_of(song, train[other]) for song in train for other in rng.choice(len(train), BORROWED_VERSIONS)
+        with_piano_of(song, songs[other]) for song in songs for other in rng.choice(len(songs), BORROWED_VERSIONS)
     ]
-    examples = [example(varied(song, rng)) for song in train * OWN_VERSIONS + borrowed]
-    network = fit([pair for pair in examples if len(pair[1]) > CROP_NOTES], rng)
-    for split, songs in (("train", train), ("valid", valid)):
-        played, even = (f_measure(network, list(map(example, group))) for group in (songs, map(at_one_loudness, songs)))
-        click.echo(f"{split}: note F-measure {played:.3f}, {even:.3f} at one loudness, over {len(songs)} songs")
+    versions, examples = songs * OWN_VERSIONS + borrowed, []
+    for done, song in enumerate(versions, 1):
+        examples.append(example(varied(song, rng)))
+        progress("arranging", done, len(versions))
+    network = fit([pair for pair in examples if len(pair[1]) > CROP_NOTES], rng, steps, progress)
+    out.mkdir(parents=True, exist_ok=True)
     torch.onnx.export(
         nn.Sequential(network, nn.Sigmoid()).eval(),
         (torch.from_numpy(examples[0][0])[None],),
-        out,
+        path := out / WEIGHTS.name,
         input_names=["notes"],
         dynamic_axes={"notes": {2: "count"}},
         dynamo=False,
     )
-
-
-if __name__ == "__main__":
-    main()
+    return [path]

@@ -28,7 +28,8 @@ _DETAILS = {
 _SYMBOL = re.compile(
     rf"""(?P<note>(?:\^\^?|__?|=)?[A-Ga-g][,']{{0,9}}{LENGTH})
     | "[\^_<>@](?P<annotation>[^"]*)" | "(?P<chord_symbol>[^"]*)"
-    | !(?P<decoration>[^!|\s]*)! | \+(?P<old_decoration>[^+|\s]*)\+ | (?P<sign>[SO])
+    | \+(?![fF]+\+)(?P<old_chord>(?:[\^_=]?[A-Ga-g][,']?[\d/]{{0,3}}){{2,8}})\+
+    | !(?P<decoration>[^!|\s]*|D\.[CS]\.[\w ]{{1,9}})! | \+(?P<old_decoration>[^+|\s]*)\+ | (?P<sign>[SO])
     | (?P<grace>\{{[^{{}}]*\}})
     | \[(?P<field>[A-Za-z]:[^\[\]|]*\|?)\]
     | (?:\[|(?<=\|)|(?<=\|\ ))(?P<ending>[1-9](?:[-,][1-9])*)
@@ -153,7 +154,7 @@ class _Reader:
 
 def _play(voice: Voice, kind: str, text: str) -> None:
     match kind:
-        case "note":
+        case "note" | "old_chord":
             voice.chord(text)
         case "chord":
             notes, _, length = text.partition("]")
