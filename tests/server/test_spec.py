@@ -2,7 +2,8 @@
 
 import pytest
 import schemathesis
-from hypothesis import HealthCheck, Phase, settings
+from hypothesis import HealthCheck, Phase, given, settings, strategies
+from schemathesis import GenerationMode
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi.checks import (
     content_type_conformance,
@@ -11,7 +12,7 @@ from schemathesis.specs.openapi.checks import (
     status_code_conformance,
 )
 
-from tests.server.support import OWNER, notes_query, recording, upload
+from tests.server.support import OWNER, listening, notes_query, recording, upload
 
 CHECKS = [
     not_a_server_error,
@@ -24,16 +25,21 @@ CHECKS = [
 
 @pytest.fixture
 def api(make_app):
-    return schemathesis.openapi.from_wsgi("/openapi.json", make_app())
+    with listening(make_app()) as listener:
+        yield schemathesis.openapi.from_url(f"{listener.url}openapi.json")
 
 
-schema = schemathesis.pytest.from_fixture("api")
+@pytest.mark.parametrize("mode", GenerationMode)
+def test_every_reply_is_documented(api, mode):
+    @settings(max_examples=12, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
+    @given(data=strategies.data())
+    def fuzz(operation, data):
+        data.draw(operation.as_strategy(mode)).call_and_validate(headers=OWNER, checks=CHECKS)
 
-
-@schema.parametrize()
-@settings(max_examples=15, phases=[Phase.explicit, Phase.generate], suppress_health_check=list(HealthCheck))
-def test_every_reply_is_documented(case):
-    case.call_and_validate(headers=OWNER, checks=CHECKS)
+    for loaded in api.get_all_operations():
+        operation = loaded.ok()
+        if mode.is_positive or operation.query or operation.body:  # any text is a sound id
+            fuzz(operation)
 
 
 def test_replies_that_random_input_never_earns_are_documented(api, client, hum):

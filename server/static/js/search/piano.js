@@ -16,11 +16,12 @@ export function piano(onNote) {
       type: "button",
       class: isBlackKey(LOWEST_MIDI + i) ? "black" : "white",
       "aria-label": noteName(LOWEST_MIDI + i),
+      "aria-keyshortcuts": letter,
       tabindex: i === 0 ? 0 : -1,
       onpointerdown: () => press(i), // rhythm is in the press, and a click comes only with the release
       onclick: (event) => event.detail === 0 && press(i),
     };
-    return h("button", attributes, h("kbd", { "aria-hidden": "true" }, letter));
+    return h("button", attributes);
   });
   const octaves = [keys.slice(0, 12), keys.slice(12)].map((octave) => h("div", null, octave));
   const element = h("div", { class: "piano", role: "toolbar", "aria-label": "Piano keys" }, octaves);
