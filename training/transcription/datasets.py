@@ -1,6 +1,8 @@
 """Readers for the research data, shared by training and the benchmark."""
 
 import csv
+import json
+import lzma
 import tarfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -11,9 +13,10 @@ from numpy.lib.stride_tricks import sliding_window_view
 from humdex.core.arrays import Floats
 from humdex.core.audio.decode import decode
 from humdex.core.melody.types import Melody
-from humdex.core.transcription.frames import HOP, TREBLE, frame_count
+from humdex.core.transcription.frames import HOP, STEP_S, TREBLE, frame_count
 
-AUDIBLE_DB = -20  # a single note's windows count as the note down to here
+_AUDIBLE_DB = -20
+_HUM_LABEL_S = 0.032
 
 
 def index(folder: Path, **wanted: str) -> list[dict[str, str]]:
@@ -42,6 +45,15 @@ def sung_notes(data: Path, split: str) -> Iterator[tuple[Path, Melody]]:
         yield data / "notes" / row["file"], Melody(midi, onset_s, offset_s)
 
 
+def hums(data: Path, **wanted: str) -> Iterator[tuple[Path, Floats, Floats]]:
+    """Each hum, with the times and pitches of its singer's own labels; 0 is unvoiced."""
+    with lzma.open(data / "hums" / "pitch.jsonl.xz") as file:
+        pitch = {row["file"]: np.array(row["midi"]) for row in map(json.loads, file)}
+    for row in index(data / "hums", **wanted):
+        midi = pitch[row["file"]]
+        yield data / "hums" / row["file"], (np.arange(len(midi)) + 0.5) * _HUM_LABEL_S, midi
+
+
 def noises(data: Path, split: str) -> list[Path]:
     """The set has no split of its own: every fifth clip, from the first, is `valid`."""
     paths = [data / "noise" / row["file"] for row in index(data / "noise")]
@@ -53,3 +65,8 @@ def window_level_db(samples: Floats) -> Floats:
     windows = sliding_window_view(np.pad(samples**2, (TREBLE.window // 2, TREBLE.window)), TREBLE.window)
     power = np.einsum("ij,j->i", windows[::HOP][: frame_count(samples)], np.hamming(TREBLE.window) ** 2) + 1e-20
     return 10 * np.log10(power / power.max())
+
+
+def audible_s(samples: Floats) -> Floats:
+    """The times of the windows that count as a single note's."""
+    return np.flatnonzero(window_level_db(samples) >= _AUDIBLE_DB) * STEP_S

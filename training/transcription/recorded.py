@@ -1,35 +1,25 @@
-"""Real recordings as takes. Fine pitch and the dips between syllables come from a teacher, swift-f0."""
+"""Real recordings as takes. Fine pitch and the dips between syllables come from the teacher."""
 
-import json
-import lzma
 from collections.abc import Iterator
-from functools import cache
 from pathlib import Path
 
 import numpy as np
 from scipy.ndimage import binary_dilation, binary_opening
-from swift_f0 import SwiftF0
 
 from humdex.core.arrays import Floats
 from humdex.core.audio.decode import RATE_HZ
 from humdex.core.melody.types import Melody
-from humdex.core.melody.units import hz_to_midi
 from humdex.core.transcription.frames import STEP_S
-from humdex.training.transcription import datasets
+from humdex.training.transcription import datasets, teacher
 from humdex.training.transcription.takes import LABEL_S, Take
 
-_HUM_LABEL_S = 0.032
 _LONGEST_DIP_S = 0.1
 _INAUDIBLE_DB = -35
-_TEACHER_RANGE = range(36, 96)
 
 
 def hums(data: Path) -> Iterator[Take]:
-    with lzma.open(data / "hums" / "pitch.jsonl.xz") as file:
-        pitch = {row["file"]: np.array(row["midi"]) for row in map(json.loads, file)}
-    for row in datasets.index(data / "hums", split="train", fold="A"):
-        midi = pitch[row["file"]]
-        yield _voice(data / "hums" / row["file"], (np.arange(len(midi)) + 0.5) * _HUM_LABEL_S, midi)
+    for hum in datasets.hums(data, split="train", fold="A"):
+        yield _voice(*hum)
 
 
 def voices(data: Path) -> Iterator[Take]:
@@ -58,25 +48,16 @@ def singing(data: Path) -> Iterator[Take]:
 def instruments(data: Path) -> Iterator[Take]:
     for sound, midi in datasets.instrument_notes(data, "train"):
         samples = np.pad(datasets.samples_of(sound), RATE_HZ // 16)
-        if teacher_disputes(samples, midi):
+        if teacher.disputes(samples, midi):
             continue
         level_db = datasets.window_level_db(samples)
-        audible_s = np.flatnonzero(level_db >= datasets.AUDIBLE_DB) * STEP_S
+        audible_s = datasets.audible_s(samples)
         take = Take.of_notes(samples, Melody(np.array([midi]), audible_s[:1], audible_s[-1:] + STEP_S))
         take.between(audible_s[0] - STEP_S, audible_s[0])["sounding"] = 1
         faint = np.interp(take.time_s / STEP_S, np.arange(len(level_db)), level_db) > _INAUDIBLE_DB
         for event in ("voiced", "sounding"):
             take.labels[event][faint & (take.labels[event] == 0)] = np.nan
         yield take
-
-
-def teacher_disputes(samples: Floats, midi: int) -> bool:
-    """Whether a single note within the teacher's range hardly ever has its label's pitch: some are misnamed."""
-    if midi not in _TEACHER_RANGE:
-        return False
-    heard = _teacher().detect(samples * (0.5 / np.abs(samples).max()), RATE_HZ)
-    audible = datasets.window_level_db(samples)[: len(heard.pitch_hz)] >= datasets.AUDIBLE_DB
-    return bool(np.mean(np.abs(hz_to_midi(heard.pitch_hz[audible]) - midi) < 0.5) < 0.25)
 
 
 def _voice(path: Path, time_s: Floats, midi: Floats) -> Take:
@@ -91,16 +72,9 @@ def _voice(path: Path, time_s: Floats, midi: Floats) -> Take:
     return take
 
 
-@cache
-def _teacher() -> SwiftF0:
-    return SwiftF0(threads=1, spin=False)
-
-
 def _teach(take: Take, tolerance_semitones: float) -> None:
     """Takes the teacher's pitch where the labels bear it out, and its voicing at their edges and in short dips."""
-    heard = _teacher().detect(take.samples * (0.5 / np.abs(take.samples).max()), RATE_HZ)
-    midi = np.interp(take.time_s, heard.timestamps, hz_to_midi(heard.pitch_hz))
-    voiced = np.interp(take.time_s, heard.timestamps, heard.confidence) >= 0.5
+    midi, voiced = teacher.pitch_at(take.samples, take.time_s)
     labels, dip = take.labels, round(_LONGEST_DIP_S / LABEL_S)
 
     known = np.flatnonzero(labels["voiced"])
