@@ -9,7 +9,7 @@ from humdex.core.scores.part import Part
 from humdex.core.scores.voices import MIN_LINE_NOTES, Voice, ranked_voices
 
 MAX_LINES = 4
-RATING_MARGIN = 1.2  # behind the best voice; any further and a voice is accompaniment
+RATING_MARGIN = 1.5  # behind the best voice; any further and a voice is accompaniment
 COPY_SHARE = 0.95  # of a line's notes found in a better one
 MIN_HANDOVER_S = 1.0
 
@@ -24,7 +24,7 @@ def melodic_lines(parts: list[Part]) -> tuple[Melody, ...]:
         return (Melody(whole.midi, whole.onset_s, whole.offset_s),)
 
     best, *others = voices = ranked_voices(parts, whole)
-    by_ear = max(voices, key=lambda voice: voice.rating - voice.evidence)  # a name or a text can mislead
+    by_ear = max(voices, key=lambda voice: voice.by_ear)  # a name or a text can mislead
     rivals = [voice for voice in others if voice.rating > best.rating - RATING_MARGIN or voice is by_ear]
     top = whole.line(whole.top_notes())
     choices = [voice.melody for voice in rivals]

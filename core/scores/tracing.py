@@ -6,13 +6,16 @@ it is melody. docs/models/melody.md says how it was trained.
 
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
-from onnxruntime import InferenceSession
 
 from humdex.core.arrays import Floats, Ints
-from humdex.core.onnx import open_network
+from humdex.core.melody.types import Melody
 from humdex.core.scores.part import Part
+
+if TYPE_CHECKING:
+    from onnxruntime import InferenceSession
 
 WEIGHTS = Path(__file__).with_name("melody.onnx")
 MELODY_PROBABILITY = 0.4  # a missing note costs a search a little more than a stray one
@@ -21,10 +24,23 @@ NEIGHBOURS = 12  # notes on each side among which a note's forerunner and succes
 
 def traced_notes(part: Part) -> Ints:
     """The places of the melody's notes."""
+    probability = _probabilities(part)
+    return part.one_a_chord(probability > MELODY_PROBABILITY, probability)
+
+
+def melody_shares(lines: list[Melody], whole: Part) -> list[float]:
+    """How much of each line, whose notes are all in `whole`, the network takes for the melody of the whole."""
+    probability = _probabilities(whole)
+    order = np.lexsort((-probability, whole.midi, whole.onset_s))  # of notes in unison, the likeliest comes first
+    notes = (whole.onset_s + 1j * whole.midi)[order]  # complex numbers sort as pairs do
+    return [float(probability[order[np.searchsorted(notes, line.onset_s + 1j * line.midi)]].mean()) for line in lines]
+
+
+def _probabilities(part: Part) -> Floats:
     order, features = note_features(part)
     probability = np.empty(len(part))
     probability[order] = _network().run(None, {"notes": features[None]})[0][0]
-    return part.one_a_chord(probability > MELODY_PROBABILITY, probability)
+    return probability
 
 
 def note_features(part: Part) -> tuple[Ints, Floats]:
@@ -80,5 +96,7 @@ def _log_time(time_s: Floats) -> Floats:
 
 
 @cache
-def _network() -> InferenceSession:
+def _network() -> "InferenceSession":
+    from humdex.core.onnx import open_network  # plain tunes never load ONNX Runtime
+
     return open_network(WEIGHTS)

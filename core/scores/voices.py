@@ -8,12 +8,13 @@ import numpy as np
 from humdex.core.arrays import Floats
 from humdex.core.melody.types import Melody
 from humdex.core.scores.part import Part
+from humdex.core.scores.tracing import melody_shares, traced_notes
 
 SOLO_SHARE = 0.85  # of a part's notes in one line: the others are stray chords and overlaps, not a second voice
 MIN_LINE_NOTES = 8
 SYLLABLE_SLACK_S = 0.08
 # Rewards, on the scale of `_tunefulness`, where a good tune beats a bass line by about 1.5.
-SUNG, NAMED, TOP_OF_HYMN, TRACED = 4.0, 2.0, 1.5, 0.6
+SUNG, NAMED, TOP_OF_HYMN, TRACED = 4.0, 3.0, 1.5, 1.5
 _STEP_REWARD = np.array([0.6, 1, 1, 0.7, 0.5, 0.4, 0, 0.2, -0.5])  # by semitones; the last is for all wider leaps
 _TUNE_NAME = re.compile(
     r"(?i)melod|vocal|voice|\bvox\b|lead\b|sopran|cant[ou]|chant|gesang|\bvoz\b|旋律|メロ|мелод|вокал"
@@ -26,21 +27,20 @@ class Voice:
     melody: Melody
     part: Part
     rating: float
-    evidence: float  # how much of the rating comes from words and names
+    by_ear: float  # the rating without what words, names and the habits of hymns add
 
 
 def ranked_voices(parts: list[Part], whole: Part) -> list[Voice]:
     """Likeliest first. `whole` is all the parts together."""
-    found = [(melody, part, reward) for part in parts for melody, reward in _split(part)]
-    most_notes = max(len(melody) for melody, _, _ in found)
-    ratings = [reward + _tunefulness(melody, most_notes) + len(melody) / len(part) for melody, part, reward in found]
-    if _is_hymn(whole):
-        heights = [melody.midi.mean() * (len(melody) > most_notes / 2) for melody, _, _ in found]
-        ratings[np.argmax(heights)] += TOP_OF_HYMN
+    found = [(melody, part) for part in parts for melody in _split(part)]
+    melodies = [melody for melody, _ in found]
+    most_notes = max(map(len, melodies))
+    highest = max(melodies, key=lambda melody: melody.midi.mean() * (len(melody) > most_notes / 2))
+    soprano = highest if _is_hymn(whole) else None
     voices = []
-    for (melody, part, _), rating in zip(found, ratings, strict=True):
-        evidence = _evidence(melody, part)
-        voices.append(Voice(melody, part, rating + evidence, evidence))
+    for (melody, part), share in zip(found, melody_shares(melodies, whole), strict=True):
+        by_ear = _tunefulness(melody, most_notes) + len(melody) / len(part) + TRACED * share
+        voices.append(Voice(melody, part, by_ear + _evidence(melody, part) + TOP_OF_HYMN * (melody is soprano), by_ear))
     return sorted(voices, key=lambda voice: -voice.rating)
 
 
@@ -50,23 +50,21 @@ def _is_hymn(whole: Part) -> bool:
     return bool((struck_together > 2).mean() >= 0.75 or (struck_together > 1).mean() >= 0.95)
 
 
-def _split(part: Part) -> list[tuple[Melody, float]]:
-    """The lines that might be a tune in it, each with its reward."""
+def _split(part: Part) -> list[Melody]:
+    """The lines that might be a tune in it."""
     top = part.top_notes()
     struck = part.line(part.one_a_chord(np.ones(len(part), bool), part.midi))
     if len(top) >= SOLO_SHARE * len(part):
-        return [(struck, 0)]
-    from humdex.core.scores.tracing import traced_notes  # plain tunes never load ONNX Runtime
-
+        return [struck]
     traced, rest = traced_notes(part), part.without(top)
-    others = [(rest.line(rest.top_notes()), 0.0)]
+    others = [rest.line(rest.top_notes())]
     # Where the two nearly agree, the top voice is the tune and the difference is the network's slips.
     if np.isin(top, traced).mean() < SOLO_SHARE:
-        others.append((part.line(traced), TRACED))
+        others.append(part.line(traced))
     # Notes struck one by one and left to ring, as on a harp, may all be the tune.
     if len(struck) >= 0.95 * len(part):
-        others.append((struck, 0))
-    return [(part.line(top), 0), *(pair for pair in others if len(pair[0]) >= MIN_LINE_NOTES)]
+        others.append(struck)
+    return [part.line(top), *(line for line in others if len(line) >= MIN_LINE_NOTES)]
 
 
 def _tunefulness(melody: Melody, most_notes: int) -> float:
