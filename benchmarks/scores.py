@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import process_time
+from typing import Any
 
 import click
 import numpy as np
@@ -11,6 +12,7 @@ import symusic
 
 from benchmarks.harness import make_catalog, print_table
 from humdex.core.melody.types import Melody
+from humdex.core.notation.reference import Reference, score_notes
 from humdex.core.scores.read import read_score
 from humdex.indexer.library import Library
 from humdex.training.scores.arrangements import arrangement_files
@@ -20,19 +22,19 @@ PASSAGE_S = 10
 MIN_PASSAGE_NOTES = 8
 PASSAGES = {"train": 2, "valid": 10}  # a song
 
-Disguise = Callable[[symusic.Score, np.random.Generator], None]
+Disguise = Callable[[Any, np.random.Generator], None]  # changes a symusic score
 
 
-def shuffle(score: symusic.Score, rng: np.random.Generator) -> None:
+def shuffle(score: Any, rng: np.random.Generator) -> None:
     tracks = [symusic.Track(notes=track.notes) for track in score.tracks]
     score.tracks = [tracks[place] for place in rng.permutation(len(tracks))]
 
 
-def merge(score: symusic.Score, _: np.random.Generator) -> None:
+def merge(score: Any, _: np.random.Generator) -> None:
     score.tracks = [symusic.Track(notes=[note for track in score.tracks for note in track.notes]).sort()]
 
 
-def merge_at_one_loudness(score: symusic.Score, rng: np.random.Generator) -> None:
+def merge_at_one_loudness(score: Any, rng: np.random.Generator) -> None:
     merge(score, rng)
     for note in score.tracks[0].notes:
         note.velocity = 80
@@ -45,8 +47,15 @@ DISGUISES: dict[str, Disguise] = {
 }
 
 
+def disguised(file: Path, name: str) -> bytes:
+    score = symusic.Score(file)
+    DISGUISES[name](score, np.random.default_rng(list(file.stem.encode())))
+    return score.dumps_midi()
+
+
 def true_melody(file: Path) -> Melody:
-    notes = next(track for track in symusic.Score(file, "second").tracks if track.name == "MELODY").notes.numpy()
+    score: Any = symusic.Score(file, "second")
+    notes = next(track for track in score.tracks if track.name == "MELODY").notes.numpy()
     return Melody.top_voice(notes["pitch"].astype(np.int16), notes["time"], notes["time"] + notes["duration"])
 
 
@@ -75,11 +84,9 @@ def fill_up(library: Library, catalog: Path) -> None:
 def arrangement_rows(data: Path, catalog: Path, name: str) -> Iterator[tuple[object, ...]]:
     files = {split: arrangement_files(data, split) for split in PASSAGES}
     with TemporaryDirectory() as scratch, Library(Path(scratch, "library"), create=True) as library:
-        rng, rows = np.random.default_rng(0), ["id,file"]
+        rows = ["id,file"]
         for file in files["train"] + files["valid"]:
-            score = symusic.Score(file)
-            DISGUISES[name](score, rng)
-            score.dump_midi(Path(scratch, file.name))
+            Path(scratch, file.name).write_bytes(disguised(file, name))
             rows.append(f"{file.stem},{file.name}")
         (listing := Path(scratch, "songs.csv")).write_text("\n".join(rows))
         library.index(listing, workers=1)
@@ -91,6 +98,15 @@ def arrangement_rows(data: Path, catalog: Path, name: str) -> Iterator[tuple[obj
             ]
             ranks = np.array([rank(library, *query) for query in queries])
             yield name, split, len(files[split]), len(ranks), (ranks == 1).mean(), (ranks <= 10).mean()
+
+
+def line_row(data: Path, name: str, split: str) -> tuple[object, ...]:
+    """How well each song's first line agrees with its melody, note for note. No search is involved."""
+    scores = []
+    for file in arrangement_files(data, split):
+        line, true = read_score(disguised(file, name))[0].lines[0], true_melody(file)
+        scores.append(score_notes(line, Reference(true.midi.astype(float), true.onset_s, true.offset_s)).onset_pitch.f1)
+    return name, split, len(scores), np.mean(scores), min(scores)
 
 
 def format_rows(data: Path, catalog: Path) -> Iterator[tuple[object, ...]]:
@@ -120,6 +136,8 @@ def reading_row(folder: Path) -> tuple[str, str]:
 @click.command()
 @click.option("--data", type=click.Path(exists=True, path_type=Path), required=True)
 def main(data: Path) -> None:
+    lines = (line_row(data, name, split) for name in DISGUISES for split in PASSAGES)
+    print_table(("POP909 tracks", "Split", "Songs", "First line's note F1", "Worst song"), lines)
     with TemporaryDirectory() as scratch:
         catalog = make_catalog(data, Path(scratch), SONGS)
         rows = (row for name in DISGUISES for row in arrangement_rows(data, catalog, name))

@@ -117,6 +117,11 @@ def test_tunes_typed_without_numbers_are_read():
     assert [(tune.number, tune.title, len(tune.lines[0])) for tune in tunes] == [("1", "Quick", 5), ("2", "Slow", 2)]
 
 
+def test_spaces_pasted_from_a_web_page_change_nothing():
+    tune = only_tune(abc("C\xa0D\nw:glow-\xa0ing", "L:\xa01/4\nK:\xa0D"))
+    assert (tune.lines[0].midi.tolist(), tune.metadata) == ([61, 62], {"words": "glowing"})
+
+
 def test_chord_symbols_alone_are_no_melody():
     with pytest.raises(HumdexError, match="no notes") as refusal:
         read_score(abc('"C"z4|"G"z4|'))

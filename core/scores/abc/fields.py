@@ -99,5 +99,5 @@ def plain_text(value: str) -> str:
 
 def sung_words(value: str) -> str:
     """A w: line without the signs that fit its syllables to the notes."""
-    words = re.sub(r"(?<!\\)-[-_*| ]*|_", "", plain_text(value))
+    words = re.sub(r"(?<!\\)-[-_*|\s]*|_", "", plain_text(value))
     return re.sub(r"[*|~]|\\$", " ", words).replace("\\-", "-")
