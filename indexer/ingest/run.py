@@ -126,13 +126,14 @@ class Run:
             self._report.fail(source.shown, error, row)
         if not faults:
             self._read[file.key] = source.whole
-        moved = recorded is None or recorded.path != file.path
+        # A song's default title depends on its file's name, and on whether that holds other tunes.
+        retitled = recorded is None or (recorded.path, recorded.contents) != (file.path, file.contents)
         updates = []
         for each, needs_music in zip(wanted, needy, strict=True):
             origin = self._origin(each, file, contents)
             former_id = (each.origin or origin).song_id
             self._seen.add(former_id)
-            if needs_music or moved or origin != each.origin:
+            if needs_music or retitled or origin != each.origin:
                 new_music = music[each.place] if music and needs_music else None
                 updates.append(SongUpdate(origin, former_id, _layers(source, each, contents), new_music))
             elif origin.removed:
