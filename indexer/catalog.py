@@ -13,6 +13,7 @@ from humdex.core.errors import HumdexError
 from humdex.core.melody.sequence import unpack
 from humdex.core.melody.types import Melody
 from humdex.indexer.details import clean, facet, fold
+from humdex.indexer.log import LINES, LineFields
 from humdex.indexer.results import Song, SongPage
 from humdex.indexer.schema import facets, files, lines, origins, songs
 from humdex.indexer.store import not_found
@@ -40,6 +41,13 @@ def song(connection: Connection, song_id: str) -> Song:
 
 def melody(connection: Connection, song_id: str) -> Melody:
     return unpack(*one_song(connection, song_id, lines.c.sequence, lines.c.first_onset_s))
+
+
+def lines_by_song(connection: Connection) -> dict[str, list[LineFields]]:
+    found: dict[str, list[LineFields]] = {}
+    for *line, song_id in connection.execute(LINES.add_columns(songs.c.id).join(songs)):
+        found.setdefault(song_id, []).append(tuple(line))
+    return found
 
 
 def one_song(connection: Connection, song_id: str, *columns: Any) -> Sequence[Any]:

@@ -29,7 +29,8 @@ from humdex.indexer.similar import Embeddings
 if TYPE_CHECKING:
     from humdex.indexer.check import CheckReport
     from humdex.indexer.generations import Generations
-    from humdex.indexer.live import LiveIndex
+    from humdex.indexer.live import LiveIndex, View
+    from humdex.indexer.segment import LineRow
 
 MAX_TOP = 1000
 SEARCH_ATTEMPTS = 3
@@ -114,7 +115,7 @@ class Library:
         added = upload(self._database, data, name, (id or "").strip(), {k: v for k, v in given.items() if v})
         if self._live:
             with suppress(HumdexError):  # the songs are committed, and the next search catches up anyway
-                self._live.view()
+                self.view()
         return added
 
     def song(self, id: str) -> Song:
@@ -179,7 +180,7 @@ class Library:
                 source = file.read(MAX_QUERY_BYTES + 1)  # enough to tell that it is too large
         query = read_query(source)
         for _ in range(SEARCH_ATTEMPTS):  # again if a matched song was removed meanwhile
-            view = self._live_index().view()
+            view = self.view()
             allowed = self._allowed(where) if where else None
             ranking = search.find(view.segments, query, top, method, view.deleted, allowed)
             with self._database.reading() as connection:
@@ -194,7 +195,7 @@ class Library:
         """Load the index, the networks and the compiled code now, and not in the first search."""
         from humdex.indexer import search
 
-        self._live_index().view()
+        self.view()
         search.warm_up()
 
     def check(self) -> "CheckReport":
@@ -207,17 +208,25 @@ class Library:
         """Rebuild the search index from SQL alone."""
         self._generations().rebuild(progress)
 
-    def _generations(self) -> "Generations":
-        from humdex.indexer.generations import Generations
-
-        return Generations(self.folder, self._database)
-
-    def _live_index(self) -> "LiveIndex":
+    def view(self) -> "View":
+        """What a search would look through now. For training and benchmarks, as is `lines`."""
         from humdex.indexer.live import LiveIndex
 
         with self._loading:
             self._live = self._live or LiveIndex(self.folder, self._database)
-            return self._live
+        return self._live.view()
+
+    def lines(self) -> dict[str, list["LineRow"]]:
+        """Every song's melodies, likeliest first, by its id."""
+        from humdex.indexer.segment import LineRow
+
+        with self._database.reading() as connection:
+            return {id: [LineRow(*row) for row in rows] for id, rows in catalog.lines_by_song(connection).items()}
+
+    def _generations(self) -> "Generations":
+        from humdex.indexer.generations import Generations
+
+        return Generations(self.folder, self._database)
 
     def _allowed(self, where: Mapping[str, str]) -> Ints:
         with self._database.reading() as connection:

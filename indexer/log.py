@@ -25,6 +25,7 @@ class Revision(NamedTuple):
     last_key: int
 
 
+LINES = select(lines.c.id, lines.c.song_key, lines.c.fingerprint, lines.c.sequence).order_by(lines.c.id)
 _REVISIONS = select(changes.c.revision, changes.c.nonce, changes.c.last_key)
 _LATEST = _REVISIONS.order_by(changes.c.revision.desc()).limit(1)
 
@@ -88,10 +89,9 @@ def added_lines(
     connection: Connection, after_key: int, until: Revision, uploads_only: bool = False
 ) -> list[LineFields]:
     """A line removed since is left out; its removal, once replayed, does nothing."""
-    query = select(lines.c.id, lines.c.song_key, lines.c.fingerprint, lines.c.sequence)
+    query = LINES.where(lines.c.id.between(after_key + 1, until.last_key))
     if uploads_only:
         query = query.join(songs).where(~exists().where(origins.c.song_id == songs.c.id, ~origins.c.removed))
-    query = query.where(lines.c.id.between(after_key + 1, until.last_key)).order_by(lines.c.id)
     return [tuple(row) for row in connection.execute(query)]
 
 

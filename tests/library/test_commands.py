@@ -1,10 +1,12 @@
 import subprocess
 import sys
+from pathlib import Path
 
 from click.testing import CliRunner
 
 import humdex as package
 from humdex.cli.main import main
+from humdex.core.synthesis.hum import hum_wav
 from humdex.core.synthesis.midi import midi_bytes
 from tests.library.tunes import fill, passage, write
 
@@ -55,3 +57,14 @@ def test_a_search_imports_nothing_that_only_indexing_needs(tmp_path, music):
 
 def test_every_public_name_exists():
     assert [getattr(package, name).__name__ for name in package.__all__] == package.__all__
+
+
+def test_the_example_in_the_python_manual_runs(tmp_path, monkeypatch, capsys, analysed):
+    manual = (Path(__file__).parents[2] / "docs" / "python.md").read_text(encoding="utf-8")
+    fill(tmp_path / "scores", 1, 2)
+    write(tmp_path / "hum.wav", hum_wav(passage(2)))
+    monkeypatch.chdir(tmp_path)
+    exec(manual.split("```python")[1].split("```")[0], {})
+    summary, first, *_ = capsys.readouterr().out.splitlines()
+    assert (summary, first.split()[1]) == ("2 added; 0 failed", "2")
+    assert all(name in manual for name in package.__all__)

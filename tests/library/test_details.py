@@ -5,6 +5,7 @@ import io
 import pytest
 
 from humdex import HumdexError, Library
+from humdex.core.melody.sequence import pack
 from tests.library.tunes import abc, best, book, counts, fill, found_ids, ids, midi, write
 
 TABLE = """id,file,title,artist,Genre,url
@@ -134,6 +135,11 @@ def test_an_exported_upload_can_be_edited_in_the_csv(library, music):
     library.export(out)
     assert counts(library.index(write(music / "all.csv", out.getvalue().replace("Old", "New")))) == {"updated": 1}
     assert ids(library) == {"New": "up"}
+
+
+def test_lines_are_listed_by_song(listed):
+    lines = {song_id: [line.sequence for line in each] for song_id, each in listed.lines().items()}
+    assert lines == {song_id: [pack(listed.melody(song_id))] for song_id in ("007", "008", "009")}
 
 
 def test_similar_songs_put_a_copy_first_and_follow_changes(listed):

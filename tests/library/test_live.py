@@ -64,7 +64,7 @@ def test_a_long_live_segment_is_compacted_in_the_background(library):
     library.warm_up()
     for seed in range(1, 6):
         library.add(midi(seed, notes=generations.MAX_LIVE_WINDOWS // 14), f"{seed}.mid")
-    wait_for(lambda: not len(library._live_index().view().live))
+    wait_for(lambda: not len(library.view().live))
     assert best(library, 3).title == "3"
     assert library.check().ok
     assert len(list((library.folder / "index").iterdir())) == 2  # one generation and its stamp

@@ -119,7 +119,7 @@ def test_repeated_verses_cost_no_index_space(library):
         head, notes = abc(1).removesuffix("|]\n\n").rsplit("\n", 1)
         library.add(f"{head}\n{notes * verses}".encode(), "song.abc")
         library.reindex()
-        return library._generations().open().segment.window_count
+        return library.view().generation.segment.window_count
 
     assert windows(8) == windows(2)
 
