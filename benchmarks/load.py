@@ -33,6 +33,7 @@ class Reply:
 class Load:
     replies: list[Reply]
     elapsed_s: float
+    cpu_s: float  # the server's
     memory_mb: list[float]
 
     @property
@@ -48,7 +49,7 @@ def valid_hums(data: Path) -> list[bytes]:
 
 def search(session: requests.Session, server: Server, hum: bytes) -> requests.Response:
     headers = {"Authorization": f"Bearer {server.token}"}
-    return session.post(f"{server.url.rstrip('/')}/api/v1/search", files={"audio": hum}, headers=headers, timeout=60)
+    return session.post(f"{server.url}/api/v1/search", files={"audio": hum}, headers=headers, timeout=60)
 
 
 def songs_in(response: requests.Response) -> list[str]:
@@ -73,16 +74,21 @@ def ask_until(end_s: float, server: Server, expected: dict[bytes, list[str]], fi
     return replies
 
 
+def cpu_s(process: psutil.Process) -> float:
+    times = process.cpu_times()
+    return times.user + times.system
+
+
 def apply_load(server: Server, expected: dict[bytes, list[str]], clients: int, seconds: float) -> Load:
     process, start_s = psutil.Process(server.pid), time.perf_counter()
-    memory_mb = []
+    start_cpu_s, memory_mb = cpu_s(process), []
     with ThreadPoolExecutor(clients) as pool:
         asking = [pool.submit(ask_until, start_s + seconds, server, expected, 7 * n) for n in range(clients)]
         for _ in range(MEMORY_SAMPLES):
             time.sleep(seconds / MEMORY_SAMPLES)
             memory_mb.append(process.memory_info().rss / 1e6)
     replies = [reply for client in asking for reply in client.result()]
-    return Load(replies, time.perf_counter() - start_s, memory_mb)
+    return Load(replies, time.perf_counter() - start_s, cpu_s(process) - start_cpu_s, memory_mb)
 
 
 def row(clients: int, load: Load, alone: Load) -> list[str]:
@@ -93,6 +99,7 @@ def row(clients: int, load: Load, alone: Load) -> list[str]:
         f"{per_s / (len(alone.answered) / alone.elapsed_s):.2f}",
         f"{median(times_ms):.0f} / {quantiles(times_ms, n=100)[-1]:.0f}",
         f"{median(reply.overhead_ms for reply in load.answered):.1f}",
+        f"{1000 * load.cpu_s / len(load.answered):.1f}",
         ", ".join(f"{outcome}: {n}" for outcome, n in Counter(reply.outcome for reply in load.replies).items()),
         " ".join(f"{mb:.0f}" for mb in load.memory_mb),
     ]
@@ -116,6 +123,7 @@ def main(data: Path, library: Path, crowd: int, seconds: float) -> None:
             "Against one",
             "Median / p99 ms",
             "HTTP and queue ms",
+            "Server CPU ms a search",
             "Replies",
             "Memory over time, MB",
         ],

@@ -1,5 +1,6 @@
 """`humdex demo`"""
 
+import shutil
 from typing import Any
 
 import click
@@ -22,6 +23,8 @@ def command(**values: Any) -> None:
 
     settings = given_settings(values)
     with Library(user_data_path("humdex-demo", appauthor=False), create=True) as library:
+        # Songs are known by their paths, so a second installation would otherwise add each of them again.
+        books = shutil.copytree(CATALOG, library.folder / "catalog", copy_function=shutil.copyfile, dirs_exist_ok=True)
         with progress_bars() as progress:
-            library.index([CATALOG], progress=progress)
+            library.index(books, progress=progress)
         serve(library, settings, sample_hum())

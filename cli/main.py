@@ -1,5 +1,6 @@
 """The `humdex` command. Commands import what is heavy only once they run, so that `--help` is instant."""
 
+import os
 from importlib import import_module
 from typing import Any
 
@@ -19,6 +20,7 @@ COMMANDS = (
     "check",
     "reindex",
 )
+SEARCHING_COMMANDS = ("demo", "search", "serve", "evaluate")
 
 
 class Commands(click.Group):
@@ -43,5 +45,9 @@ class Commands(click.Group):
 
 @click.group(cls=Commands)
 @click.version_option(package_name="humdex")
-def main() -> None:
+@click.pass_context
+def main(ctx: click.Context) -> None:
     """Hum a tune, and find the song in your own catalog."""
+    if ctx.invoked_subcommand in SEARCHING_COMMANDS:
+        # One search, one thread: BLAS's helpers would spin on the cores that other searches need.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

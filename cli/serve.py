@@ -1,5 +1,6 @@
 """`humdex serve`"""
 
+import gc
 import logging
 import signal
 from collections.abc import Callable
@@ -46,6 +47,7 @@ def serve(library: "Library", settings: Settings, sample_hum: bytes | None = Non
     app = create_app(library, settings, sample_hum)
     listener = Listener(app, settings)
     library.warm_up()
+    gc.freeze()  # a full collection would walk every imported module while it held up all requests
 
     def stop(number: int, _: object) -> None:
         signal.signal(number, signal.SIG_DFL)  # a second one does not wait

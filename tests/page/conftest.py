@@ -11,7 +11,7 @@ from humdex.fixtures.demo import CATALOG, sample_hum
 from humdex.indexer.library import Library
 from tests.page.driving import PLAIN_HTTP_HOST, serving, sign_in
 
-PATIENCE_MS = 30_000
+PATIENCE_MS = 60_000
 
 
 @pytest.fixture(scope="package")

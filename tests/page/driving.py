@@ -1,7 +1,6 @@
 """What the page's tests do over and over."""
 
 from contextlib import contextmanager
-from threading import Thread
 
 import numpy as np
 from playwright.sync_api import expect
@@ -10,8 +9,8 @@ from humdex.core.melody.types import Melody
 from humdex.core.synthesis.hum import hum_wav
 from humdex.fixtures.demo import tunes
 from humdex.server.app import create_app
-from humdex.server.listener import Listener
 from humdex.server.settings import Settings
+from tests.server.support import listening
 
 TOKEN = "owner-token"
 PLAIN_HTTP_HOST = "humdex.test"  # Chromium is told that it is 127.0.0.1, yet does not count it as secure
@@ -20,14 +19,8 @@ PLAIN_HTTP_HOST = "humdex.test"  # Chromium is told that it is 127.0.0.1, yet do
 @contextmanager
 def serving(library, sample=None, **values):
     settings = Settings(**{"port": 0, "token": TOKEN, "search_threads": 1, "queue_length": 4, **values})
-    listener = Listener(create_app(library, settings, sample), settings)
-    thread = Thread(target=listener.run)
-    thread.start()
-    try:
+    with listening(create_app(library, settings, sample)) as listener:
         yield listener.url
-    finally:
-        listener.stop()
-        thread.join()
 
 
 def sign_in(tab, url):

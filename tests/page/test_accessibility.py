@@ -40,6 +40,11 @@ def test_axe_finds_nothing_and_nothing_overflows(page, width, scheme):
     button(page, "Edit Ode to Joy").click()
     check(page)
 
+    page.keyboard.press("Escape")
+    page.get_by_role("link", name="API reference").click()
+    page.get_by_text("/api/v1/search").click()
+    check(page)
+
 
 def test_a_search_needs_no_mouse_and_is_announced(page):
     sample = button(page, "Try a sample hum")

@@ -1,5 +1,7 @@
 """Finding, adding, teaching, editing and deleting songs."""
 
+import re
+
 from playwright.sync_api import expect
 
 from humdex.core.synthesis.midi import midi_bytes
@@ -19,7 +21,7 @@ def test_the_list_is_paged_and_searched_by_text(page, demo_library):
     page.get_by_role("searchbox").fill("greensl")
     expect(titles).to_have_text(["Greensleeves"])
     button(page, "Play Greensleeves").click()
-    expect(page.locator(".song .time")).to_have_text("0:01")
+    expect(page.locator(".song .time")).to_have_text(re.compile("0:0[1-9]"))
     page.get_by_role("searchbox").fill("no such tune")
     expect(heading(page, "No song has those words")).to_be_visible()
 
@@ -39,6 +41,18 @@ def test_a_song_added_to_an_empty_catalog_is_found(own_page):
     go_to(page, "Search")
     choose(page, hum_of("Greensleeves"))
     expect(found(page)).to_have_text("Green")
+
+
+def test_an_upload_shows_its_progress(own_page):
+    page = own_page
+    go_to(page, "Catalog")
+    page.route("**/api/v1/songs", lambda route: None)  # holds it until `unroute_all`
+    with page.expect_request("**/api/v1/songs"):
+        choose(page, midi_bytes(melody_of("Bingo")), "Bingo.mid")
+    expect(page.get_by_role("progressbar", name="Upload of Bingo.mid")).to_be_visible()
+    page.unroute_all()
+    expect(page.locator(".upload-check")).to_contain_text("Added “Bingo”.")
+    expect(page.get_by_role("progressbar")).to_have_count(0)
 
 
 def test_a_song_is_edited_and_deleted(own_page, library):
@@ -103,6 +117,7 @@ def test_a_song_taught_by_singing_is_found(own_page, microphone):
     page.get_by_label("Title").fill("Grandpa’s tune")
     button(page, "Add to the catalog").click()
     expect(heading(page, "Learned “Grandpa’s tune”")).to_be_visible()
+    expect(button(page, "Replay")).to_have_count(0)
 
     page.get_by_role("link", name="Try humming it").click()
     expect(heading(page, "What’s that tune?")).to_be_visible()

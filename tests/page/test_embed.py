@@ -1,4 +1,4 @@
-"""The embed as docs/page.md sets it up: humdex behind nginx under /tunes/, framed by a site on another origin."""
+"""The embed as the manual sets it up: humdex behind nginx under /tunes/, framed by a site on another origin."""
 
 import re
 import shutil
@@ -13,8 +13,9 @@ from playwright.sync_api import expect
 
 from tests.page.driving import button, found, go_to, hum_of, sign_in
 
-MANUAL = (Path(__file__).parents[2] / "docs" / "page.md").read_text(encoding="utf-8")
-SNIPPET = re.search(r"```html\n(.*?)```", MANUAL, re.DOTALL)[1]
+DOCS = Path(__file__).parents[2] / "docs"
+SNIPPET = re.search(r"```html\n(.*?)```", (DOCS / "page.md").read_text("utf-8"), re.DOTALL)[1]
+LOCATION = re.search(r"```nginx\n(.*?)```", (DOCS / "serving.md").read_text("utf-8"), re.DOTALL)[1]
 CONFIG = """
 daemon off;
 master_process off;
@@ -25,11 +26,7 @@ http {{
     client_body_temp_path tmp; proxy_temp_path tmp; fastcgi_temp_path tmp; uwsgi_temp_path tmp; scgi_temp_path tmp;
     server {{
         listen 127.0.0.1:{proxy_port};
-        location /tunes/ {{
-            proxy_pass {upstream};
-            proxy_set_header Host $http_host;
-            proxy_set_header X-Forwarded-For $proxy_add_x_forwarded_for;
-        }}
+        {location}
     }}
     server {{
         listen 127.0.0.1:{site_port};
@@ -56,7 +53,8 @@ def sites(demo_library, serve, tmp_path):
     (tmp_path / "site").mkdir()
     snippet = SNIPPET.replace("https://example.org/tunes/", humdex)
     (tmp_path / "site" / "index.html").write_text(f'<!doctype html><link rel="icon" href="data:,">{snippet}')
-    (tmp_path / "nginx.conf").write_text(CONFIG.format(proxy_port=proxy_port, site_port=site_port, upstream=upstream))
+    location = LOCATION.replace("http://127.0.0.1:8440", upstream.rstrip("/"))
+    (tmp_path / "nginx.conf").write_text(CONFIG.format(proxy_port=proxy_port, site_port=site_port, location=location))
 
     with subprocess.Popen([nginx, "-p", tmp_path, "-c", "nginx.conf", "-e", "stderr"]) as process:
         while process.poll() is None and not (tmp_path / "nginx.pid").exists():  # written once it listens
@@ -85,4 +83,5 @@ def test_the_whole_page_stays_under_the_prefix(tab, sites):
     go_to(page, "Catalog")
     expect(page.locator(".song").first).to_be_visible()
     page.get_by_role("link", name="API reference").click()
+    expect(page.get_by_text("/api/v1/search")).to_be_visible()
     assert all(path.startswith("/tunes/") for path in paths)

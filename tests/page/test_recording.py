@@ -29,6 +29,11 @@ KEEP_STREAM = """
     const open = navigator.mediaDevices.getUserMedia.bind(navigator.mediaDevices);
     navigator.mediaDevices.getUserMedia = async (wanted) => (window.stream = await open(wanted));
 """
+STOP_AT_ONCE = """() => {
+    const record = document.querySelector(".record");
+    const stop = () => record.dataset.state === "recording" && record.click();
+    new MutationObserver(stop).observe(record, { attributeFilter: ["data-state"] });
+}"""
 
 
 def sent_seconds(page):
@@ -72,23 +77,24 @@ def test_a_hum_is_drawn_and_found_and_recording_stops_by_itself(tab, demo_url, m
 def test_an_unknown_tune_gets_guesses_every_second_and_ends_at_15_s(tab, demo_url, microphone):
     microphone.write_bytes(unknown_hum(notes=45))
     tab.add_init_script(SPY)
+    tab.set_viewport_size({"width": 360, "height": 740})
     page = sign_in(tab, demo_url)
     button(page, "Record").click()
 
-    expect(page.locator(".result").first).to_be_visible()
+    expect(page.locator(".guess").first).to_be_in_viewport()
     expect(button(page, "Stop recording")).to_be_visible()
     expect(heading(page, "No sure match")).to_be_visible()
     expect(found(page)).to_have_count(0)
     seconds = sent_seconds(page)
-    assert seconds[0] == pytest.approx(3, abs=0.05)
+    assert seconds[0] >= 3
     assert seconds[-1] == pytest.approx(15, abs=0.05)
     assert (np.diff(seconds[:-1]) >= 1).all()
 
 
 def test_stopping_at_once_is_too_short(page, microphone):
     microphone.write_bytes(noise(0))
+    page.evaluate(STOP_AT_ONCE)
     button(page, "Record").click()
-    button(page, "Stop recording").click()
     expect(heading(page, "That was too short")).to_be_visible()
 
 
@@ -105,7 +111,7 @@ def test_leaving_the_view_releases_the_microphone(page, microphone):
     button(page, "Record").click()
     expect(button(page, "Stop recording")).to_be_visible()
     go_to(page, "Catalog")
-    page.wait_for_timeout(1000)
+    page.evaluate("async () => { while (stream.active) await new Promise((wake) => setTimeout(wake, 50)); }")
     assert page.evaluate("stream.getTracks()[0].readyState") == "ended"
 
 

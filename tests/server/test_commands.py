@@ -56,6 +56,18 @@ def test_the_demo_finds_its_sample_and_leaves_the_users_library_alone(tmp_path):
     assert not (tmp_path / "humdex").exists()
 
 
+def test_two_installations_share_one_demo_catalog(tmp_path, monkeypatch):
+    sizes = []
+    monkeypatch.setattr("humdex.cli.demo.serve", lambda library, *_: sizes.append(len(library)))
+    for installation in tmp_path / "one", tmp_path / "other":
+        installation.mkdir()
+        (installation / "tune.mid").write_bytes(midi_bytes(tune(1)))
+        monkeypatch.setattr("humdex.fixtures.demo.CATALOG", installation)
+        monkeypatch.setattr("humdex.fixtures.demo.sample_hum", bytes)
+        CliRunner().invoke(main, ["demo"], env={"HOME": str(tmp_path), "XDG_DATA_HOME": str(tmp_path)})
+    assert sizes == [1, 1]
+
+
 @pytest.fixture
 def run(folder, hum, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

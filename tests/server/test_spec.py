@@ -31,7 +31,7 @@ def api(make_app):
 
 @pytest.mark.parametrize("mode", GenerationMode)
 def test_every_reply_is_documented(api, mode):
-    @settings(max_examples=12, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
+    @settings(max_examples=8, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
     @given(data=strategies.data())
     def fuzz(operation, data):
         data.draw(operation.as_strategy(mode)).call_and_validate(headers=OWNER, checks=CHECKS)

@@ -36,9 +36,8 @@ export function accountButton(onChange) {
     remember(null);
     onChange();
   };
-  return api.token
-    ? button("Sign out", { class: "quiet", onclick: signOut })
-    : button("Sign in", { class: "quiet", onclick: () => askForToken(onChange) });
+  if (api.token) return button("Sign out", { class: "quiet", onclick: signOut });
+  return button("Sign in", { onclick: () => askForToken(onChange) });
 }
 
 function askForToken(onChange) {

@@ -5,10 +5,11 @@ import { fill } from "./dom.js";
 import { Problem } from "./problem.js";
 import { createView } from "./search/view.js";
 import { acceptDrops } from "./widgets/file-button.js";
-import { problemPage } from "./widgets/notice.js";
+import { problemPage, retryButton } from "./widgets/notice.js";
 
 async function show() {
-  fill(document.querySelector("main"), await searchView().catch((error) => problemPage(error, show)));
+  const element = await searchView().catch((error) => problemPage(error, retryButton(show)));
+  fill(document.querySelector("main"), element);
 }
 
 async function searchView() {

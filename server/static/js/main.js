@@ -5,7 +5,7 @@ import { fill, h } from "./dom.js";
 import { Problem } from "./problem.js";
 import { viewsFor } from "./views.js";
 import { acceptDrops } from "./widgets/file-button.js";
-import { problemPage } from "./widgets/notice.js";
+import { problemPage, retryButton } from "./widgets/notice.js";
 
 const main = document.querySelector("main");
 let latestVisit = 0;
@@ -13,7 +13,7 @@ let latestVisit = 0;
 async function show() {
   const visit = ++latestVisit;
   takeTokenFromAddress();
-  const element = await currentView().catch((error) => problemPage(error, show));
+  const element = await currentView().catch((error) => problemPage(error, retryButton(show)));
   if (visit !== latestVisit) return;
   fill(main, element);
   if (visit > 1) main.focus({ preventScroll: true });
@@ -24,8 +24,9 @@ async function currentView() {
   const views = viewsFor(status.access);
   const current = views.find((view) => location.hash === `#/${view.id}`) ?? views[0];
   fill(document.querySelector("nav"), views.length > 1 && views.map((view) => tab(view, view === current)));
-  fill(document.querySelector("#account"), accountButton(show));
-  if (!current) return problemPage(new Problem("private"));
+  const account = accountButton(show);
+  fill(document.querySelector("#account"), current && account);
+  if (!current) return problemPage(new Problem("private"), account);
   document.title = `${current.label} · humdex`;
   return (await current.load()).createView(status);
 }

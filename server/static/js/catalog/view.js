@@ -25,7 +25,7 @@ export function createView(status) {
 
   list.load();
   const hint = editable
-    ? "Drop MIDI, MusicXML, ABC or kern files anywhere on this page."
+    ? "Takes MIDI, MusicXML, ABC and kern files, chosen or dropped here."
     : "Sign in as its owner to add, edit or delete songs.";
   return h(
     "div",

@@ -4,7 +4,7 @@ import { fill, h } from "../dom.js";
 import { announce } from "../widgets/announcer.js";
 import { busyNotice, notice, problemNotice, retryButton } from "../widgets/notice.js";
 import { count } from "../words.js";
-import { resultCard } from "./result.js";
+import { guessLine, resultCard } from "./result.js";
 
 const GUESSES_WHILE_LISTENING = 3;
 const WORTH_RETRYING = new Set(["unreachable", "busy", "rate_limited", "database_unavailable"]);
@@ -50,9 +50,9 @@ export function searchOutcome({ status, onFilter, onRetry }) {
     element,
     showSearching: () => fill(element, busyNotice("Searching…")),
     showListening({ results } = { results: [] }) {
-      const guesses = results.slice(0, GUESSES_WHILE_LISTENING);
-      const text = guesses.length ? "Not sure yet. These are the guesses so far." : "Guesses appear as you hum.";
-      fill(element, busyNotice("Keep humming", text), guesses.length > 0 && cards(guesses));
+      const guesses = results.slice(0, GUESSES_WHILE_LISTENING).map(guessLine);
+      const text = guesses.length ? "Not sure yet. So far:" : "Guesses appear as you hum.";
+      fill(element, busyNotice("Keep humming", text), h("ul", { class: "card plain guesses" }, guesses));
     },
     showReply(reply, filtered) {
       fill(element, verdict(reply, filtered));

@@ -8,18 +8,22 @@ import { clock, confidenceWords, number, transpositionWords } from "../words.js"
 
 const MOST_NAMED = 5;
 
+/** One line, which fits under the button on a phone and has nothing to play into the microphone. */
+export function guessLine(result) {
+  return h("li", { class: "guess" }, songName(result, "h3"), confidenceBadge(result, false));
+}
+
 export function resultCard(result, { sure, onFilter }) {
   const { notes, title } = result;
   const contour = { ...result.hum, start_s: result.start_s };
   const roll = pianoRoll({ notes, contour, label: `Your hum laid over the notes of ${title}` });
   const label = `Play the passage of ${title}`;
   const play = playButton({ label, round: true, source: () => ({ notes }), onTime: roll.showTime });
-  const confidence = h("p", { class: "confidence" }, confidenceWords(result.confidence, sure));
   const legend = ["song", "you"].map((name) => h("span", { class: `legend-${name}` }, name));
   return h(
     "li",
     { class: `card stack result ${sure ? "sure" : ""}` },
-    h("div", { class: "result-head" }, play, songName(result, "h3"), confidence),
+    h("div", { class: "result-head" }, play, songName(result, "h3"), confidenceBadge(result, sure)),
     h("div", null, roll.element, h("p", { class: "legend muted", "aria-hidden": "true" }, legend)),
     facts(result),
     songDetails(result, onFilter),
@@ -27,12 +31,17 @@ export function resultCard(result, { sure, onFilter }) {
   );
 }
 
+function confidenceBadge({ confidence }, sure) {
+  return h("p", { class: "confidence" }, confidenceWords(confidence, sure));
+}
+
 function facts({ start_s, end_s, bar, key, transpose_semitones }) {
   const fact = (name, value) => h("div", null, h("dt", { class: "muted" }, name), h("dd", null, value));
+  const from = bar === null ? "" : `, from ${bar ? `bar ${bar}` : "the pickup"}`;
   return h(
     "dl",
     { class: "facts" },
-    fact("Where", `${clock(start_s)}–${clock(end_s)}${bar === null ? "" : `, from bar ${bar}`}`),
+    fact("Where", `${clock(start_s)}–${clock(end_s)}${from}`),
     fact("Key", key),
     fact("You were", transpositionWords(transpose_semitones)),
   );

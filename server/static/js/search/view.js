@@ -22,7 +22,7 @@ export function createView(status) {
   const options = searchOptions(status.methods, repeat);
   const outcome = searchOutcome({ status, onFilter: options.addFilter, onRetry: repeat });
   const tapping = tappingPanel((notes) => {
-    input.discardRecording();
+    input.reset();
     searchFor({ json: { notes } });
   });
   const sample = button([icon("note"), "Try a sample hum"], { class: "quiet", onclick: takeSample });

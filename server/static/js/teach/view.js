@@ -18,7 +18,7 @@ export function createView(status) {
   let file = null;
   const names = nameFields();
   const save = button("Add to the catalog", { type: "submit", class: "primary", disabled: true });
-  const hint = h("p", { class: "muted small" }, "Record it first.");
+  const hint = h("p", { class: "muted small" }, "Record a song first.");
   const actions = h("div", { class: "row" }, save, hint);
   const form = h("form", { class: "card stack", onsubmit: submit }, names.elements, actions);
   const outcome = h("div", { class: "stack" });
@@ -48,6 +48,7 @@ export function createView(status) {
       const song = await uploadSong({ file, ...names.values() }, bar);
       hold(null);
       form.reset();
+      input.reset();
       fill(outcome, notice({ title: `Learned “${song.title}”`, text: "A hum will now find it.", tone: "check" }));
       announce(`Learned ${song.title}`);
       outcome.append(learnedNotes(await api.get(`${songPath(song)}/notes`)));
@@ -65,6 +66,6 @@ export function createView(status) {
 function learnedNotes({ notes }) {
   const roll = pianoRoll({ notes, label: `The ${count(notes.length, "note")} heard`, pxPerS: 30 });
   const play = playButton({ label: "Play what was heard", source: () => ({ notes }), onTime: roll.showTime });
-  const test = h("a", { class: "button quiet", href: "#/search" }, "Try humming it");
+  const test = h("a", { class: "button", href: "#/search" }, "Try humming it");
   return h("div", { class: "card stack" }, roll.element, h("div", { class: "row" }, play, test));
 }

@@ -26,7 +26,7 @@ export function createView(status) {
   const advice = `One voice or instrument at a time works best. A recording can last up to ${minutes}.`;
   const outcome = h("div", { class: "stack" }, notice({ title: "The notes will appear here", text: advice }));
   const input = soundInput({
-    prompt: "Tap and sing or play, then tap to stop",
+    prompt: "Tap to start, and again to stop",
     maxS: status.limits.transcribe_s,
     maxBytes: status.limits.upload_bytes,
     async onSound(sound) {

@@ -22,7 +22,7 @@ const ADVICE = {
   rate_limited: ["Too many requests", ""],
   private: ["This catalog is private", "Sign in with a token from its owner."],
   closed: ["This search is closed", "The catalog’s owner has not opened it to visitors."],
-  insecure: ["This page is not on HTTPS", `So the browser keeps the microphone from it. You can still ${RECORDER}.`],
+  insecure: ["This page is not on HTTPS", `Browsers open the microphone only on HTTPS. You can still ${RECORDER}.`],
   microphone_refused: ["The microphone is blocked", `Allow it in the browser’s settings for this site, or ${RECORDER}.`],
   microphone_absent: ["No microphone found", `Plug one in, choose a file, or ${RECORDER}.`],
   microphone_failed: ["The microphone did not start", `Close other apps that use it and try again, or ${RECORDER}.`],
@@ -45,9 +45,9 @@ export function problemNotice(error, action) {
 export const retryButton = (retry) => button("Try again", { onclick: () => retry() });
 
 /** Stands in for a view that cannot be shown. */
-export function problemPage(error, retry) {
+export function problemPage(error, action) {
   const heading = h("h1", { class: "unseen" }, "humdex");
-  return h("div", { class: "narrow" }, heading, problemNotice(error, retry && retryButton(retry)));
+  return h("div", { class: "narrow" }, heading, problemNotice(error, action));
 }
 
 /** For places with room for one line. */

@@ -11,9 +11,9 @@ export function songName({ title, artist, url }, headingTag) {
 }
 
 /** With `onPick(name, value)`, each detail is a button. */
-export function songDetails({ metadata, url }, onPick) {
+export function songDetails({ artist, metadata, url }, onPick) {
   const chips = Object.entries(metadata)
-    .filter(([name]) => !(name === "url" && url))
+    .filter(([, value]) => value !== url && value !== artist) // `songName` shows those
     .map(([name, value]) => {
       const words = [h("bdi", { class: "muted" }, name), " ", h("bdi", null, value)];
       if (!onPick) return h("span", { class: "chip", title: value }, words);

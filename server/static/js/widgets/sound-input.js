@@ -14,7 +14,7 @@ import { recordButton } from "./record-button.js";
 /**
  * Calls `onSound(file)` with each file and each finished recording. A view that works on a recording while it
  * runs passes `onRecording`, and gets recordings there instead. `buttons` are the view's other ways in.
- * `take(file)` acts as if the user had chosen that file; `discardRecording()` ends one without using it.
+ * `take(file)` acts as if the user had chosen that file; `reset()` forgets the sound, and ends a recording unused.
  */
 export function soundInput({ prompt, maxS, maxBytes, onSound, onRecording, buttons }) {
   const obstacle = microphoneObstacle();
@@ -40,7 +40,7 @@ export function soundInput({ prompt, maxS, maxBytes, onSound, onRecording, butto
   async function record() {
     opening = true;
     takeSpeaker();
-    clear();
+    reset();
     control.showOpening();
     try {
       follow(new Recording(await openMicrophone(), maxS));
@@ -56,7 +56,7 @@ export function soundInput({ prompt, maxS, maxBytes, onSound, onRecording, butto
     control.showRecording(recording);
     recording.addEventListener("change", () => {
       if (recording !== started) return;
-      if (!element.isConnected) return discardRecording(); // the user has left the view
+      if (!element.isConnected) return reset(); // the user has left the view
       trace.show(recording);
       if (recording.active) control.showRecording(recording);
       else finish();
@@ -72,11 +72,14 @@ export function soundInput({ prompt, maxS, maxBytes, onSound, onRecording, butto
     if (!onRecording) onSound(file);
   }
 
-  function discardRecording() {
+  function reset() {
     const discarded = recording;
     recording = null;
     discarded?.stop();
     control.showIdle();
+    trace.reset();
+    fill(replay);
+    fill(problem, obstacle && problemNotice(obstacle, recorder));
   }
 
   function take(file) {
@@ -85,8 +88,7 @@ export function soundInput({ prompt, maxS, maxBytes, onSound, onRecording, butto
     } catch (error) {
       return fill(problem, problemNotice(error));
     }
-    discardRecording();
-    clear();
+    reset();
     offerReplay(file, file.name);
     onSound(file);
   }
@@ -96,12 +98,6 @@ export function soundInput({ prompt, maxS, maxBytes, onSound, onRecording, butto
     fill(replay, audible ? playButton({ label, source: () => ({ blob: file }) }) : h("p", { class: "muted" }, label));
   }
 
-  function clear() {
-    trace.reset();
-    fill(replay);
-    fill(problem, obstacle && problemNotice(obstacle, recorder));
-  }
-
-  clear();
-  return { element, take, discardRecording };
+  reset();
+  return { element, take, reset };
 }
