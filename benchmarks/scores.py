@@ -31,7 +31,8 @@ def shuffle(score: Any, rng: np.random.Generator) -> None:
 
 
 def merge(score: Any, _: np.random.Generator) -> None:
-    score.tracks = [symusic.Track(notes=[note for track in score.tracks for note in track.notes]).sort()]
+    score.tracks = [symusic.Track(notes=[note for track in score.tracks for note in track.notes])]
+    score.tracks[0].sort()
 
 
 def merge_at_one_loudness(score: Any, rng: np.random.Generator) -> None:
@@ -48,7 +49,7 @@ DISGUISES: dict[str, Disguise] = {
 
 
 def disguised(file: Path, name: str) -> bytes:
-    score = symusic.Score(file)
+    score: Any = symusic.Score(file)
     DISGUISES[name](score, np.random.default_rng(list(file.stem.encode())))
     return score.dumps_midi()
 

@@ -57,11 +57,13 @@ class Piece:
 
     @cached_property
     def transcript(self) -> Transcript:
-        estimates = (self.key.name, self.rhythm.metre.name, self.rhythm.tempo_bpm) if self.heard.notes else (None,) * 3
-        fields = (self.heard.tuning_cents, self.heard.notes, *estimates)
+        tuning_cents, notes = self.heard.tuning_cents, self.heard.notes
+        plain = Transcript(tuning_cents, notes, None, None, None)
+        if notes:
+            plain = Transcript(tuning_cents, notes, self.key.name, self.rhythm.metre.name, self.rhythm.tempo_bpm)
         if self.reference is None:
-            return Transcript(*fields)
-        return ScoredTranscript(*fields, score_notes(self.melody, self.reference))
+            return plain
+        return ScoredTranscript(**vars(plain), scores=score_notes(self.melody, self.reference))
 
     def json(self) -> bytes:
         return json.dumps(asdict(self.transcript)).encode() + b"\n"

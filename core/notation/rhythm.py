@@ -135,7 +135,7 @@ def _echoes(midi: Ints, starts: Ints, metre: Metre) -> int:
     return max(counts)
 
 
-def _typical(values: Floats, weights: Ints) -> np.float64:
+def _typical(values: Floats, weights: Ints) -> np.floating:
     """The weighted mean of the values near the median, so that a pause does not slow the tempo."""
     median = np.quantile(values, 0.5, weights=weights, method="inverted_cdf")
     return np.average(values, weights=weights * (np.abs(np.log2(values / median)) < 0.4))
