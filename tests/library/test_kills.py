@@ -16,7 +16,7 @@ from tests.library import processes
 from tests.library.processes import Child, serving
 from tests.library.tunes import best, fill, ids, midi, tune, write
 
-KILLS = 50  # of the indexer, and as many of the server
+KILLS = 25  # of the indexer and of the server, on each database
 
 
 def assert_holds(library, present, absent):

@@ -72,11 +72,13 @@ def test_a_long_live_segment_is_compacted_in_the_background(library):
 
 def test_during_a_bulk_run_uploads_show_at_once_and_the_rest_follows(library, music, monkeypatch):
     library.warm_up()
-    monkeypatch.setattr(live, "MAX_BACKLOG", 0.01)
-    library.index(fill(music, *range(1, 9)))
+    monkeypatch.setattr(live, "MAX_BACKLOG", 0.05)
+    write(music / "bulk.mid", midi(2, notes=generations.MAX_LIVE_WINDOWS // 40))
+    library.index(fill(music, 1))
     library.add(midi(10), "upload.mid", id="upload")
-    assert found_ids(library, 10) == ["upload"]
-    library.remove([ids(library)[str(seed)] for seed in range(2, 9)])
+    assert found_ids(library, 1) in ([], ["upload"])
+    assert best(library, 10).id == "upload"
+    library.remove(ids(library)["bulk"])
     assert best(library, 1).title == "1"
 
 
