@@ -23,6 +23,7 @@ def staff_svg(musicxml: bytes, width_px: int) -> bytes:
             "pageMarginLeft": 20,
             "pageMarginRight": 20,
             "staffLineWidth": 0.25,  # thinner ones fade on a screen
+            "defaultBottomMargin": 2.5,  # lifts the tempo mark clear of the time signature
             "header": "none",
             "footer": "none",
             "xmlIdChecksum": True,  # the same notes give the same file
