@@ -16,7 +16,7 @@ from platformdirs import user_data_path
 from humdex.core.arrays import Ints
 from humdex.core.errors import HumdexError
 from humdex.core.matching.match import METHODS
-from humdex.core.melody.types import Melody, PitchTrack
+from humdex.core.melody.types import Melody, Note, PitchTrack
 from humdex.core.progress import Progress, unreported
 from humdex.indexer import catalog, details, log, store
 from humdex.indexer.database import Database
@@ -192,11 +192,17 @@ class Library:
         return SearchResult(ranking.sure and complete, results, elapsed_ms, stage_ms)
 
     def warm_up(self) -> None:
-        """Load the index, the networks and the compiled code now, and not in the first search."""
+        """Load the index, the networks and the compiled code now, and not in the first search or add."""
+        from humdex.core.synthesis.midi import midi_bytes
         from humdex.indexer import search
+        from humdex.indexer.analysis import analyse
+        from humdex.indexer.segment import LineRow, Segment
 
         self.view()
         search.warm_up()
+        scale = Melody.from_notes(Note(60 + step, step, step + 1) for step in range(12))
+        line = analyse(midi_bytes(scale), "scale.mid").music[0].lines[0]
+        Segment.live().extended([LineRow(0, 0, line.fingerprint, line.sequence)])
 
     def check(self) -> "CheckReport":
         """Verify the database, and compare the search index with it."""

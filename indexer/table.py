@@ -2,11 +2,13 @@
 
 import csv
 import io
+import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import count, islice
 from pathlib import Path
 from typing import NamedTuple, TextIO
+from unicodedata import normalize
 
 from humdex.core.errors import HumdexError
 from humdex.core.scores.text import encoding_of
@@ -52,10 +54,12 @@ def read_table(path: Path, required: Sequence[str] = ("file",)) -> list[Row]:
 
 
 def beside(table: Path, cell: str) -> Path:
-    """The file that a cell names. Paths typed on Windows work everywhere."""
-    if "\\" in cell and not (table.parent / cell).exists():
-        cell = cell.replace("\\", "/")
-    return table.parent / cell
+    """The file that a cell names. Paths typed on Windows work everywhere, and so do accents as macOS stores them."""
+    path = table.parent / cell
+    if cell.isascii() and "\\" not in cell:
+        return path
+    respelled = (table.parent / normalize(form, cell.replace("\\", "/")) for form in ("NFC", "NFD"))
+    return next(filter(os.path.exists, (path, *respelled)), path)
 
 
 def write_table(rows: Sequence[dict[str, str]], first: Sequence[str], out: TextIO) -> None:
@@ -83,7 +87,7 @@ def _find_header(text: str, required: Sequence[str]) -> tuple[str, int]:
 
 
 def _text(cell: str) -> str:
-    cell = clean(cell).replace("\r\n", "\n")
+    cell = clean(cell.strip("\0")).replace("\r\n", "\n")
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
 
 

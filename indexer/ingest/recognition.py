@@ -82,10 +82,11 @@ def _picked(tune: str, contents: Contents) -> list[int]:
     headings = contents.headings
     if not tune:
         return list(range(len(headings)))
-    for number, code, message in contents.faults:
-        if number == tune:
+    number = fold(tune).removesuffix(".0")  # as a column of numbers with gaps is often saved
+    for faulty, code, message in contents.faults:
+        if fold(faulty) == number:
             raise HumdexError(code, message)
-    places = [place for place, heading in enumerate(headings) if (heading.tune or "1") == tune]
+    places = [place for place, heading in enumerate(headings) if fold(heading.tune or "1") == number]
     places = places or [place for place, heading in enumerate(headings) if fold(heading.title) == fold(tune)]
     if not places:
         raise HumdexError("not_found", f"No tune in the file has the number or title {tune!r}.")

@@ -96,7 +96,9 @@ def test_bad_rows_are_reported_by_number_and_the_rest_is_indexed(library, music)
 
 def test_the_tune_column_picks_from_a_book(library, music):
     write(music / "book.abc", book(11, 12, 13))
-    report = library.index(write(music / "list.csv", "id,file,tune\na,book.abc,2\nb,book.abc,tune 13\nc,book.abc,9\n"))
+    report = library.index(
+        write(music / "list.csv", "id,file,tune\na,book.abc,2.0\nb,book.abc,tune 13\nc,book.abc,9\n")
+    )
     assert ids(library) == {"Tune 12": "a", "Tune 13": "b"}
     assert [failure.error["message"] for failure in report.failed] == [
         "Row 4: No tune in the file has the number or title '9'."

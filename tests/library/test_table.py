@@ -40,6 +40,7 @@ def delimited(delimiter):
         "My songs, by file\n\n" + CLEAN,
         "My songs;;\n;;\n" + delimited(";"),
         CLEAN + "id,file,title\n",
+        CLEAN.replace("Müller", "Müller\0"),
     ],
 )
 def test_as_saved_or_typed_it_reads_like_a_clean_one(tmp_path, content):
@@ -69,8 +70,9 @@ def test_rows_are_numbered_as_a_spreadsheet_shows_them(tmp_path):
     assert [(row.number, bool(row.fault)) for row in rows] == [(4, False), (5, True), (6, True), (7, False), (8, True)]
 
 
-def test_a_windows_path_works_anywhere(tmp_path):
-    assert beside(tmp_path / "list.csv", r"reels\one.abc") == tmp_path / "reels" / "one.abc"
+def test_paths_from_other_systems_work(tmp_path):
+    path = write(tmp_path / "reels" / "cafe\u0301.abc", "")
+    assert beside(tmp_path / "list.csv", "reels\\caf\xe9.abc").samefile(path)
 
 
 @pytest.mark.parametrize("formula", ["=1+1", "+1", "-1", "@SUM(A1)"])
