@@ -38,6 +38,8 @@ def given_settings(values: dict[str, Any]) -> Settings:
 
 def serve(library: "Library", settings: Settings, sample_hum: bytes | None = None) -> None:
     """Answer requests until SIGTERM or Ctrl-C."""
+    from rich.console import Console
+
     from humdex.server.app import create_app
     from humdex.server.listener import Listener
 
@@ -46,7 +48,8 @@ def serve(library: "Library", settings: Settings, sample_hum: bytes | None = Non
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # it warns of every wait, however short
     app = create_app(library, settings, sample_hum)
     listener = Listener(app, settings)
-    library.warm_up()
+    with Console(stderr=True).status("Getting ready. The first start compiles the search, and takes longer."):
+        library.warm_up()
     gc.freeze()  # a full collection would walk every imported module while it held up all requests
 
     def stop(number: int, _: object) -> None:

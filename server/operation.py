@@ -63,11 +63,12 @@ class Routes(APIBlueprint):
                 admit(access)
                 return _in_turn(lambda: answer(arguments)) if queued else answer(arguments)
 
-            result = hints["return"] if is_dataclass(hints["return"]) else None
+            result: Any = hints["return"] if is_dataclass(hints["return"]) else None
             codes = [*errors, "busy"] if queued else errors
+            responses: Any = {status: spec.success(result, media), **spec.failures(access, options, bodies, codes)}
             return self.doc(
                 operation_id=view.__name__,
-                responses={status: spec.success(result, media), **spec.failures(access, options, bodies, codes)},
+                responses=responses,
                 extensions=spec.request(access, options, bodies),
             )(route)
 

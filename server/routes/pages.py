@@ -1,6 +1,7 @@
 """The pages. They hold nothing of the catalog, so anyone may load them."""
 
 import mimetypes
+from typing import Any
 
 from flask import Blueprint, Response, current_app, render_template
 
@@ -21,5 +22,5 @@ def embed() -> Response:
 
 @routes.get("/docs")
 def docs() -> str:
-    document = current_app.make_response(current_app.view_functions["openapi.spec"]())  # `app.spec` is never cached
-    return render_template("docs.html", spec=document.json)
+    document: Any = current_app.view_functions["openapi.spec"]()  # `app.spec` is never cached
+    return render_template("docs.html", spec=current_app.make_response(document).json)
