@@ -13,12 +13,14 @@ import sys
 import threading
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from math import inf
 from time import monotonic
 from typing import Any, TypeVar
 
 from humdex.core.errors import HumdexError
 
 Outcome = TypeVar("Outcome")
+WATCHDOG_SLACK_S = 0.5
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 
@@ -88,13 +90,16 @@ def _serve() -> None:
     with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError):
         while True:
             function, jobs, timeout_s = pickle.load(sys.stdin.buffer)
+            armed_at = -inf
             for job in jobs:
                 # This watchdog is a C thread, so it fires even while a stuck extension holds the GIL.
-                faulthandler.dump_traceback_later(timeout_s, exit=True, file=nowhere)
-                outcome = _attempt(function, job)
-                faulthandler.cancel_dump_traceback_later()
-                pickle.dump(outcome, answers)
+                # Restarting it costs more than reading a small file, so quick jobs share one.
+                if monotonic() - armed_at > WATCHDOG_SLACK_S:
+                    faulthandler.dump_traceback_later(timeout_s + WATCHDOG_SLACK_S, exit=True, file=nowhere)
+                    armed_at = monotonic()
+                pickle.dump(_attempt(function, job), answers)
                 answers.flush()
+            faulthandler.cancel_dump_traceback_later()
     os._exit(0)
 
 
