@@ -24,6 +24,12 @@ class Evidence:
 
     cost: Floats  # (frames, NOTES and SILENCE)
     start_cost: Floats  # (frames), of a note's beginning there; below zero, it splits a note in two
+    shift: Floats  # (frames), from the frame's centre to where a change of note there happened, in frames
+
+    @classmethod
+    def without_onsets(cls, cost: Floats, start_cost: float) -> "Evidence":
+        """A note may begin anywhere at one price, and does so halfway between two frames."""
+        return cls(cost, np.full(len(cost), start_cost, np.float32), np.full(len(cost), -0.5, np.float32))
 
 
 def decode_notes(stream: Iterable[Evidence], step_s: float) -> tuple[Melody, Floats]:
@@ -31,12 +37,14 @@ def decode_notes(stream: Iterable[Evidence], step_s: float) -> tuple[Melody, Flo
     total, spent = np.full(SILENCE + 1, np.inf, np.float32), np.zeros(SILENCE + 1, np.float32)
     total[SILENCE] = 0
     lasted = np.zeros(SILENCE + 1, np.float32)
-    ends = [_advance(part.cost, part.start_cost, total, lasted, spent) for part in stream]
-    best, length, cost = np.concatenate(ends).T
+    ends = [np.c_[_advance(part.cost, part.start_cost, total, lasted, spent), part.shift] for part in stream]
+    best, length, cost, shift = np.concatenate(ends).T
+    edge_s = (np.arange(len(shift) + 1) + np.append(shift, 0)).clip(0) * step_s
     last = _trace_back(length.astype(np.int32))
     last = last[(best[last] != SILENCE) & (length[last] * step_s >= SHORTEST_NOTE_S)]
     midi = NOTES[best[last].astype(int)].astype(np.int16)
-    return Melody(midi, (last + 1 - length[last]) * step_s, (last + 1) * step_s), np.exp(-cost[last] / length[last])
+    first = last + 1 - length[last].astype(int)
+    return Melody(midi, edge_s[first], edge_s[last + 1]), np.exp(-cost[last] / length[last])
 
 
 @njit(cache=True, nogil=True)

@@ -19,8 +19,8 @@ HOP = 256
 STEP_S = HOP / RATE_HZ
 NOTES = np.arange(24, 24 + 86)  # from C1
 BANDS_PER_SEMITONE = 3
-LOWEST_TREBLE_NOTE = 40
 
+_LOWEST_TREBLE_NOTE = 40
 _BASS_DECIMATION = 8
 _CACHED_SAMPLES = 64 * 1280  # transformed at a time, to stay in the processor's cache
 _CHUNK_FRAMES = 2048
@@ -34,6 +34,11 @@ class Analysis:
     padded: int
     lowest_midi: int
     bands: int
+    first_band: int  # its place among all the BANDS
+
+    def band_at(self, midi: Floats) -> Ints:
+        band = np.rint((midi - self.lowest_midi) * BANDS_PER_SEMITONE).astype(np.int64)
+        return np.where((band >= 0) & (band < self.bands), self.first_band + band, BANDS - 1)
 
     def measure(self, samples: Floats, tuning_cents: int, power: Floats) -> None:
         """Fills `power`, of shape (frames, bands)."""
@@ -49,8 +54,8 @@ class Analysis:
             np.concatenate([spectra[:, bins] @ weights for bins, weights in octaves], axis=1, out=rows)
 
 
-TREBLE = Analysis(RATE_HZ, window=960, padded=1280, lowest_midi=27, bands=276)
-BASS = Analysis(RATE_HZ // _BASS_DECIMATION, window=240, padded=320, lowest_midi=18, bands=192)
+TREBLE = Analysis(RATE_HZ, window=960, padded=1280, lowest_midi=27, bands=276, first_band=0)
+BASS = Analysis(RATE_HZ // _BASS_DECIMATION, window=240, padded=320, lowest_midi=18, bands=192, first_band=TREBLE.bands)
 BANDS = TREBLE.bands + BASS.bands + 1  # the last is always zero, and stands for all that is out of range
 
 
@@ -90,21 +95,11 @@ def _decimated(samples: Floats) -> Floats:
     return np.einsum("ij,j->i", windows, low_pass.astype(np.float32))
 
 
-def bands_at(semitones: Floats) -> Ints:
-    """Shape (NOTES, semitones): the band at each of those intervals above each note."""
-    midi = NOTES[:, None] + semitones
-
-    def within(analysis: Analysis, first: int) -> Ints:
-        band = np.rint((midi - analysis.lowest_midi) * BANDS_PER_SEMITONE).astype(np.int64)
-        return np.where((band >= 0) & (band < analysis.bands), first + band, BANDS - 1)
-
-    return np.where(NOTES[:, None] < LOWEST_TREBLE_NOTE, within(BASS, TREBLE.bands), within(TREBLE, 0))
-
-
 def _harmonic_stack() -> Ints:
     wide = 12 * np.log2([*range(1, 11), 1 / 3, 1 / 2, 3 / 2])[:, None] + np.array([-1, 0, 1]) / BANDS_PER_SEMITONE
     between = 12 * np.log2([2 / 3, 4 / 3, 2.5, 3.5, 4.5, 5.5, 7.5])
-    return bands_at(np.concatenate([wide.ravel(), between, [-1, 1]]))
+    midi = NOTES[:, None] + np.concatenate([wide.ravel(), between, [-1, 1]])
+    return np.where(NOTES[:, None] < _LOWEST_TREBLE_NOTE, BASS.band_at(midi), TREBLE.band_at(midi))
 
 
 # Each note's bands at its harmonics, between them and below them: what tells a note from its octave and fifth.

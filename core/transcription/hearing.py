@@ -15,7 +15,7 @@ from humdex.core.transcription.features import network_inputs
 from humdex.core.transcription.frames import STEP_S, chunks
 
 WEIGHTS = Path(__file__).with_name("pitch.onnx")
-_VOICED_ABOVE = 0.5
+_VOICED_ABOVE = 0.4
 
 
 @dataclass(frozen=True, eq=False)

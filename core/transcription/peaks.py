@@ -3,37 +3,36 @@
 import numpy as np
 
 from humdex.core.arrays import Floats
-from humdex.core.transcription.frames import BANDS_PER_SEMITONE, NOTES, bands_at
+from humdex.core.transcription.frames import BANDS_PER_SEMITONE, BASS, NOTES, TREBLE
 from humdex.core.transcription.windows import prominence
 
-_OCTAVES = np.arange(-1, 4)
 _HARMONICS = np.arange(1, 11)
-_WEIGHT_DECAY = 0.85
+_WEIGHT_DECAY = 0.9
 _STRAY_WEIGHT = -0.5
-_SILENCE_SCORE = 0.24
+_SILENCE_SCORE = 0.25
 _SHARPNESS = 30.0
 
+# The matrix's cells run from the octave below the lowest note, and each holds the bands nearest to its note.
+_CELL_MIDI = NOTES[0] - 12 + np.arange(9 * 12)
+_LOWEST_TREBLE_CELL = 70  # below it, only the long window parts harmonics well
+_BAND_MIDI = _CELL_MIDI[:, None] + np.array([-1, 0, 1]) / BANDS_PER_SEMITONE
+_CELL_BANDS = np.where(_BAND_MIDI < _LOWEST_TREBLE_CELL, BASS.band_at(_BAND_MIDI), TREBLE.band_at(_BAND_MIDI))
 
-def _weights() -> Floats:
-    """An octave-by-note matrix over a note: for its harmonics, and against the odd ones of the octave below."""
-    weights = np.zeros(12 * len(_OCTAVES), np.float32)
+
+def _harmonic_weights() -> Floats:
+    """Shape (cells, NOTES): for a note's harmonics, and against the odd ones of the octave below."""
+    weights = np.zeros((len(_CELL_MIDI), len(NOTES)), np.float32)
     for multiples, sign in ((_HARMONICS[:4] - 0.5, _STRAY_WEIGHT), (_HARMONICS, 1)):
-        semitones = np.rint(12 * np.log2(multiples)).astype(int)
-        weights[semitones - 12 * _OCTAVES[0]] = sign * _WEIGHT_DECAY ** np.arange(len(multiples))
-    return weights.reshape(len(_OCTAVES), 12)
+        for rank, semitones in enumerate(np.rint(12 * np.log2(multiples))):
+            weights[_CELL_MIDI[:, None] == NOTES + semitones] = sign * _WEIGHT_DECAY**rank
+    return weights
 
 
-_WEIGHTS = _weights()
-_CELLS = np.nonzero(_WEIGHTS)
-_CELL_BANDS = bands_at(12 * _OCTAVES[_CELLS[0]] + _CELLS[1])
+_WEIGHTS = _harmonic_weights()
 
 
 def classify(spectrum: Floats) -> Floats:
     rise = np.diff(spectrum, axis=1, prepend=0, append=0) > 0
     maxima = prominence(spectrum) * (rise[:, :-1] & ~rise[:, 1:])
-    # A maximum counts for the note that it is nearest to.
-    near = np.max([np.roll(maxima, shift - BANDS_PER_SEMITONE // 2, axis=1) for shift in range(BANDS_PER_SEMITONE)], 0)
-    near[:, -1] = 0
-    scores = np.full((len(spectrum), len(NOTES) + 1), _SILENCE_SCORE, np.float32)
-    scores[:, :-1] = near[:, _CELL_BANDS] @ _WEIGHTS[_CELLS]
-    return _SHARPNESS * scores
+    octaves_by_notes = maxima[:, _CELL_BANDS].max(axis=2)
+    return _SHARPNESS * np.column_stack([octaves_by_notes @ _WEIGHTS, np.full(len(spectrum), _SILENCE_SCORE)])

@@ -1,7 +1,5 @@
 """Notes from a bare pitch track, which tells of repeated notes only by its gaps."""
 
-import numpy as np
-
 from humdex.core.melody.types import Melody, PitchTrack
 from humdex.core.transcription.decoder import SILENCE, Evidence, decode_notes, distance_costs
 from humdex.core.transcription.frames import NOTES, STEP_S
@@ -20,4 +18,4 @@ def notes_from_pitch(track: PitchTrack) -> Melody:
     voicing_cost = _VOICING_COST * max(track.step_s / STEP_S, 1)
     cost[~voiced] = voicing_cost
     cost[:, SILENCE] = voiced * voicing_cost
-    return decode_notes([Evidence(cost, np.full(len(cost), _START_COST, np.float32))], track.step_s)[0]
+    return decode_notes([Evidence.without_onsets(cost, _START_COST)], track.step_s)[0]

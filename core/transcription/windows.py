@@ -16,6 +16,7 @@ _QUIET_REACH_FRAMES = 96
 _MOST_COST = 4.0  # no single window is trusted further
 _START_COST = 9.0
 _FLOOR_REACH_BANDS = 9
+_FLOOR_MARGIN = 1.1  # about 7 dB, which most of the ripples in noise do not reach
 
 
 def spectra(power: Floats) -> Floats:
@@ -27,7 +28,7 @@ def prominence(spectrum: Floats) -> Floats:
     """How far each band stands above those around it, which takes away the timbre's slope and steady noise."""
     width = 2 * _FLOOR_REACH_BANDS + 1
     running = np.pad(spectrum, ((0, 0), (_FLOOR_REACH_BANDS + 1, _FLOOR_REACH_BANDS)), "edge").cumsum(axis=1)
-    return np.maximum(spectrum - (running[:, width:] - running[:, :-width]) / width, 0)
+    return np.maximum(spectrum - (running[:, width:] - running[:, :-width]) * (_FLOOR_MARGIN / width), 0)
 
 
 def evidence(classify: Classifier, blocks: Iterable[Floats], tuning_cents: int) -> Iterator[Evidence]:
@@ -39,4 +40,4 @@ def evidence(classify: Classifier, blocks: Iterable[Floats], tuning_cents: int) 
         logits[quiet] = 2 * _MOST_COST * (np.arange(SILENCE + 1) == SILENCE)
         logits -= logits.max(axis=1, keepdims=True)
         cost = np.log(np.exp(logits).sum(axis=1, keepdims=True)) - np.maximum(logits, -_MOST_COST)
-        yield Evidence(cost, np.full(len(cost), _START_COST, np.float32))
+        yield Evidence.without_onsets(cost, _START_COST)
