@@ -7,7 +7,7 @@ import json
 import lzma
 import tempfile
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import compress, cycle, islice
 from pathlib import Path
 from statistics import median
@@ -24,7 +24,7 @@ from humdex.core.arrays import Floats
 from humdex.core.audio.decode import RATE_HZ
 from humdex.core.melody.types import Melody
 from humdex.core.notation.reference import Reference, score_notes
-from humdex.core.transcription.frames import STEP_S
+from humdex.core.transcription.frames import STEP_S, TREBLE
 from humdex.core.transcription.transcribe import METHODS, Transcription, transcribe
 from humdex.training.transcription import datasets, rendered, teacher
 
@@ -37,14 +37,14 @@ SOLO_S = 20
 @dataclass(frozen=True, eq=False)
 class Clip:
     sound: bytes
-    notes: Melody  # the pitches may be fractional
+    notes: Reference
     windows_s: Floats
 
 
 def _instruments(data: Path, every: int) -> Iterator[Clip]:
     for sound, midi in islice(datasets.instrument_notes(data, "valid"), 0, None, every):
         windows_s = datasets.audible_s(datasets.samples_of(sound))
-        yield Clip(sound, Melody(np.array([midi]), windows_s[:1], windows_s[-1:] + STEP_S), windows_s)
+        yield Clip(sound, Reference(np.array([midi]), windows_s[:1], windows_s[-1:] + STEP_S), windows_s)
 
 
 def _solos(data: Path, every: int) -> Iterator[Clip]:
@@ -61,11 +61,14 @@ def _solos(data: Path, every: int) -> Iterator[Clip]:
         notes = Melody(pitch + middle - int(np.median(pitch)), end_s - step_s, end_s - rest_s).between(0, SOLO_S)
         time_s = np.arange(0, notes.offset_s[-1], STEP_S)
         sound = rendered.render(notes, program, rendered.HELD_OUT_SOUNDFONT)
-        yield Clip(sound, notes, time_s[_note_at(notes, time_s) > 0])
+        yield Clip(sound, Reference(**vars(notes)), time_s[_note_at(notes, time_s) > 0])
 
 
 def _singing(data: Path) -> list[Clip]:
-    return [Clip(path.read_bytes(), notes, np.zeros(0)) for path, notes in datasets.sung_notes(data, "valid")]
+    return [
+        Clip(path.read_bytes(), Reference(**vars(notes)), np.zeros(0))
+        for path, notes in datasets.sung_notes(data, "valid")
+    ]
 
 
 def _remeasured(clip: Clip) -> Clip:
@@ -73,10 +76,17 @@ def _remeasured(clip: Clip) -> Clip:
     notes = clip.notes
     time_s = np.linspace(notes.onset_s, notes.offset_s, 25)
     midi = np.median(teacher.pitch_at(datasets.samples_of(clip.sound), time_s)[0], axis=0)
-    return Clip(clip.sound, Melody(midi, notes.onset_s, notes.offset_s), clip.windows_s)
+    return replace(clip, notes=replace(notes, midi=midi))
 
 
-def _note_at(notes: Melody, time_s: Floats) -> Floats:
+def _within_notes(clip: Clip) -> Clip:
+    """Without the windows that take in the start or the end of a note."""
+    edges_s = np.append(clip.notes.onset_s, clip.notes.offset_s)
+    clear = np.abs(clip.windows_s[:, None] - edges_s).min(axis=1) >= TREBLE.window / RATE_HZ / 2
+    return replace(clip, windows_s=clip.windows_s[clear])
+
+
+def _note_at(notes: Melody | Reference, time_s: Floats) -> Floats:
     """0 between notes."""
     time_s = time_s + 1e-6
     place = np.searchsorted(notes.onset_s, time_s)
@@ -95,9 +105,7 @@ def _f1(clips: list[Clip], heard: list[Transcription]) -> str:
     """Means over the clips, without offsets and with. A heard note's pitch is its number plus the tuning."""
     f1 = []
     for clip, found in zip(clips, heard, strict=True):
-        melody = found.melody()
-        tuned = Melody(melody.midi + found.tuning_cents / 100, melody.onset_s, melody.offset_s)
-        scores = score_notes(tuned, Reference(**vars(clip.notes)))
+        scores = score_notes(found.melody(), replace(clip.notes, midi=clip.notes.midi - found.tuning_cents / 100))
         f1.append((scores.onset_pitch.f1, scores.onset_pitch_offset.f1))
     return "{:.3f} / {:.3f}".format(*np.mean(f1, axis=0))
 
@@ -116,8 +124,9 @@ def accuracy(data: Path, every: int) -> None:
                 list(compress(instruments, named)), list(compress(played, named))
             ),
             f"Solo windows, {len(solos)} solos": _windows(solos, soloed),
-            f"Solo F1, {sum(len(clip.notes) for clip in solos):,} notes": _f1(solos, soloed),
-            f"Singing F1, {sum(len(clip.notes) for clip in singing):,} notes": _f1(singing, sung),
+            "Solo windows that lie within one note": _windows([_within_notes(clip) for clip in solos], soloed),
+            f"Solo F1, {sum(len(clip.notes.midi) for clip in solos):,} notes": _f1(solos, soloed),
+            f"Singing F1, {sum(len(clip.notes.midi) for clip in singing):,} notes": _f1(singing, sung),
             "Singing F1, pitches remeasured": _f1(remeasured, sung),
             f"Everyday sounds with no notes, of {len(noises)}": str(
                 sum(not transcribe(n, method).notes for n in noises)

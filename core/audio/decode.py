@@ -110,7 +110,7 @@ def _resampled(frames: Iterator[av.AudioFrame]) -> Iterator[Floats]:
         resampler = av.AudioResampler("flt", rate=RATE_HZ, frame_size=BLOCK_S * RATE_HZ, threads=1)
         for frame in chain(alike, [None]):
             for block in resampler.resample(frame):
-                yield block.to_ndarray().reshape(block.samples, -1)
+                yield np.asarray(block.to_ndarray(), np.float32).reshape(block.samples, -1)
 
 
 def _mono(channels: Floats) -> Floats:

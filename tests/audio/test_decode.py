@@ -57,7 +57,7 @@ def test_blocks_are_bounded_and_report_progress(tmp_path):
     blocks = list(decode_blocks(path, 60, lambda *seconds: told.append(seconds)))
     assert [len(block) / RATE_HZ for block in blocks] == [BLOCK_S, BLOCK_S, 40 - 2 * BLOCK_S]
     assert told == [(BLOCK_S, 40), (2 * BLOCK_S, 40), (40, 40)]
-    assert np.concatenate(blocks) == pytest.approx(sine(440, 40), abs=1e-3)
+    np.testing.assert_allclose(np.concatenate(blocks), sine(440, 40), atol=1e-3)
 
 
 def test_joined_files_may_change_rate_and_channels():

@@ -104,7 +104,6 @@ def test_real_singing(data):
     f1 = []
     for path, notes in datasets.sung_notes(data, "valid"):
         heard = transcribe(path)
-        melody = heard.melody()
-        tuned = Melody(melody.midi + heard.tuning_cents / 100, melody.onset_s, melody.offset_s)
-        f1.append(score_notes(tuned, Reference(**vars(notes))).onset_pitch.f1)
-    assert np.mean(f1) > 0.6
+        true = Reference(notes.midi - heard.tuning_cents / 100, notes.onset_s, notes.offset_s)
+        f1.append(score_notes(heard.melody(), true).onset_pitch.f1)
+    assert np.mean(f1) > 0.65

@@ -1,5 +1,6 @@
 """Fitting the `bayes` and `svm` methods, on single windows."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -70,7 +71,7 @@ def fit_svm(spectrum: Floats, classes: Ints, rng: np.random.Generator, path: Pat
         margin = np.concatenate([machine.margin(x[part]) for part in np.array_split(fresh, 50)])
         hard = fresh[np.abs(margin) < 1][:_ADDED_PER_ROUND]
         chosen, machine = _fit_kernel(x, y, np.concatenate([chosen, hard]), linear)
-    np.savez_compressed(path, **vars(machine) | {"support": machine.support.astype(np.float16)})
+    np.savez_compressed(path, **vars(replace(machine, support=machine.support.astype(np.float16))))
 
 
 def _fit_kernel(x: Floats, y: Bools, chosen: Ints, linear: Floats) -> tuple[Ints, Machine]:

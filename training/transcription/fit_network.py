@@ -35,8 +35,9 @@ def fit_network(network: PitchNetwork, corpus: Corpus, steps: int, progress: Pro
         network.zero_grad()
         (_pitch_loss(log_probability, labels) + _event_loss(events, labels)).backward()
         torch.nn.utils.clip_grad_norm_(network.parameters(), 2)
-        for stepper in (*optimizers, *schedules):
-            stepper.step()
+        for optimizer, schedule in zip(optimizers, schedules, strict=True):
+            optimizer.step()
+            schedule.step()
         progress("training the pitch network", step + 1, steps)
 
 

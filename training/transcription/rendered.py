@@ -4,6 +4,7 @@ import subprocess
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import symusic
@@ -50,7 +51,7 @@ def random_tune(rng: np.random.Generator, lowest: int, highest: int, duration_s:
 
 def render(melody: Melody, program: int, soundfont: Path, velocities: int | np.ndarray = 90) -> bytes:
     """A WAV file."""
-    score = symusic.Score.from_midi(midi_bytes(melody))
+    score: Any = symusic.Score.from_midi(midi_bytes(melody))
     score.tracks[0].program = program
     for note, velocity in zip(score.tracks[0].notes, np.broadcast_to(velocities, len(melody)), strict=True):
         note.velocity = int(velocity)
@@ -59,7 +60,7 @@ def render(melody: Melody, program: int, soundfont: Path, velocities: int | np.n
     with tempfile.TemporaryDirectory() as folder:
         midi, sound = Path(folder, "solo.mid"), Path(folder, "solo.wav")
         score.dump_midi(midi)
-        options = ["-niq", "-g", "0.7", "-r", "32000", "-o", "synth.dynamic-sample-loading=1", "-F", sound]
+        options = ["-niq", "-g", "0.7", "-r", "32000", "-o", "synth.dynamic-sample-loading=1", "-F", str(sound)]
         subprocess.run(["fluidsynth", *options, soundfont, midi], check=True, capture_output=True)
         return sound.read_bytes()
 
