@@ -49,14 +49,16 @@ class Salience(nn.Module):
         batch = spectrum.shape[0]
         even, odd = spectrum.reshape(batch, -1, 2 * BANDS).split(BANDS, 2)
         pairs = torch.cat([2 * (even + odd) - 1.5, 6 * (odd - even)], 2).transpose(1, 2).contiguous()
-        x = pairs.index_select(1, self.rows.flatten()).reshape(batch, len(self.rows), -1)
+        x = pairs.index_select(1, self.rows.flatten()).reshape(batch, self.read.in_features, -1)
         x = torch.bmm(self.read.weight.expand(batch, -1, -1), x).relu_()
         x = torch.bmm(self.narrow.weight.expand(batch, -1, -1), x).reshape(batch, CELL, len(NOTES), -1)
         x = (x + self.register.to(x.dtype)).contiguous(memory_format=torch.channels_last)
         x = self.near(x).add_(x).relu_()
         cells = self.far(x).add_(x).relu_()
         scores = self.score(cells).reshape(batch, 2, BANDS_PER_SEMITONE, len(NOTES), -1)
-        return scores.permute(0, 4, 1, 3, 2).reshape(batch, -1, len(PITCHES)), cells
+        # In two moves, as ONNX Runtime is slow to permute many axes at once.
+        scores = scores.transpose(2, 3).reshape(batch, 2 * PITCHES.shape[0], -1).transpose(1, 2)
+        return scores.reshape(batch, -1, PITCHES.shape[0]), cells
 
 
 class Events(nn.Module):
@@ -90,7 +92,7 @@ class PitchNetwork(nn.Module):
         log_probability = logits.float().log_softmax(2)
         with torch.no_grad():
             best = logits.argmax(2, keepdim=True)
-            near = best.clamp(2, len(PITCHES) - 3) + torch.arange(-2, 3)
+            near = best.clamp(2, PITCHES.shape[0] - 3) + torch.arange(-2, 3)
             weights = log_probability.gather(2, near).exp()
             certainty = weights.sum(2, keepdim=True)
             midi = (weights * PITCHES[near]).sum(2, keepdim=True) / certainty
