@@ -19,6 +19,7 @@ COMMANDS = (
     "evaluate",
     "check",
     "reindex",
+    "train",
 )
 SEARCHING_COMMANDS = ("demo", "search", "serve", "evaluate")
 

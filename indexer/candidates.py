@@ -14,10 +14,11 @@ from humdex.core.matching.windows import MAX_NOTES, hum_windows
 from humdex.indexer.segment import Segment
 from humdex.indexer.vectors import nearest
 
-HUM_WINDOWS = 128
 SHORTEST_WINDOW_S = 1.4
-HITS_PER_WINDOW = 40
-MAX_PASSAGES = 3000
+# These three are at an effort of 1.
+HUM_WINDOWS = 64
+HITS_PER_WINDOW = 25
+MAX_PASSAGES = 1000
 MAX_WIDENING = 8  # how many times more hits are fetched when most lines are ruled out
 NOTES_PER_PLACE = 3
 
@@ -30,9 +31,13 @@ class Scope(NamedTuple):
     line_count: int
 
     @classmethod
+    def whole(cls, segment: Segment) -> "Scope":
+        return cls(segment, segment.originals, len(segment))
+
+    @classmethod
     def of(cls, segment: Segment, deleted: Ints, allowed: Ints | None) -> "Scope":
         if allowed is None and not len(deleted):
-            return cls(segment, segment.originals, len(segment))
+            return cls.whole(segment)
         usable = ~np.isin(segment.line_ids, deleted)
         if allowed is not None:
             usable &= np.isin(segment.line_ids, allowed)
@@ -41,6 +46,15 @@ class Scope(NamedTuple):
         stand_ins[segment.originals[lines]] = lines
         return cls(segment, stand_ins, len(lines))
 
+    @property
+    def is_narrow(self) -> bool:
+        """So few lines are in scope that the index's hits would mostly be others."""
+        return self.line_count * MAX_WIDENING < len(self.segment)
+
+    def lines(self) -> Ints:
+        """One for each distinct melody."""
+        return np.unique(self.stand_ins[self.stand_ins >= 0])
+
 
 class Candidates(NamedTuple):
     passages: Passages
@@ -48,7 +62,11 @@ class Candidates(NamedTuple):
     line: Ints  # and which of its lines
     song_key: Ints
     fingerprint: Ints
-    likeness: Floats  # of its best pair of windows
+
+    @classmethod
+    def of(cls, scope: Scope, number: int, line: Ints, passages: Passages) -> "Candidates":
+        segment = scope.segment
+        return cls(passages, np.full(len(line), number), line, segment.song_keys[line], segment.fingerprints[line])
 
     def take(self, which: Ints) -> "Candidates":
         return Candidates(self.passages.take(which), *(column[which] for column in self[1:]))
@@ -56,10 +74,24 @@ class Candidates(NamedTuple):
     def then(self, other: "Candidates") -> "Candidates":
         return Candidates(self.passages.then(other.passages), *map(np.append, self[1:], other[1:]))
 
+    def best(self, scores: Floats, count: int) -> Ints:
+        """Up to `count` candidates, best first: one for each song, and one for all the copies of a melody."""
+        chosen: list[int] = []
+        songs, melodies = set(), set()
+        for row in np.argsort(-scores):
+            song, melody = self.song_key.item(row), self.fingerprint.item(row)
+            if song not in songs and melody not in melodies:
+                chosen.append(row)
+                songs.add(song)
+                melodies.add(melody)
+                if len(chosen) == count:
+                    break
+        return np.array(chosen, np.int64)
+
 
 def find_candidates(scopes: Sequence[Scope], contour: Contour, effort: float = 1.0) -> Candidates:
     """There must be one scope or more."""
-    windows = hum_windows(contour, SHORTEST_WINDOW_S, HUM_WINDOWS)
+    windows = hum_windows(contour, SHORTEST_WINDOW_S, round(HUM_WINDOWS * effort))
     embeddings = embed_hum(contour, windows)
     found = (_in_scope(scope, number, contour, windows, embeddings, effort) for number, scope in enumerate(scopes))
     return reduce(Candidates.then, found)
@@ -74,7 +106,7 @@ def _in_scope(
     # Short windows resemble many songs, so hits are ordered by how they stand out among their own window's.
     order = np.argsort(np.maximum(likeness[:, -1:], 0) - likeness, axis=None)
     order = order[hits.ravel()[order] >= 0]
-    likeness, spans, hits = likeness.ravel()[order], windows[order // hits.shape[1]], hits.ravel()[order]
+    spans, hits = windows[order // hits.shape[1]], hits.ravel()[order]
 
     # Hits that put the hum's middle at the same notes, at about the same tempo, are one candidate.
     first, notes = np.divmod(hits, MAX_NOTES)
@@ -85,9 +117,7 @@ def _in_scope(
     indexed = segment.lines.line_of(first[best])
     line = scope.stand_ins[indexed]
     kept = np.flatnonzero(line >= 0)
-    kept = kept[np.argsort(best[kept])[: round(MAX_PASSAGES * effort)]]
+    kept = kept[np.argsort(best[kept])[: round(MAX_PASSAGES * effort**2)]]
     best, indexed, line = best[kept], indexed[kept], line[kept]
     moved = hits[best] + (segment.lines.bounds[line] - segment.lines.bounds[indexed]) * MAX_NOTES
-    passages = passages_at(segment.lines, line, moved, contour, spans[best])
-    scopes = np.full(len(line), number)
-    return Candidates(passages, scopes, line, segment.song_keys[line], segment.fingerprints[line], likeness[best])
+    return Candidates.of(scope, number, line, passages_at(segment.lines, line, moved, contour, spans[best]))

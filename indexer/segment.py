@@ -26,7 +26,7 @@ class LineRow(NamedTuple):
     sequence: bytes
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Segment:
     lines: Lines
     line_ids: Ints

@@ -14,6 +14,9 @@ STRAY_SEMITONES = 14.0  # from the hum's median: mains hum, squeaks
 BLIP_FRAMES = 4  # a sound this short must be near its neighbours, in pitch and in time
 EDGE_REACH_FRAMES = 3
 MAX_EDGE_GAP_FRAMES = 18
+MAX_WHOLE_FRAMES = 344  # 11 s
+PART_FRAMES = 266
+MAX_HOP_FRAMES = 200
 
 
 class Contour(NamedTuple):
@@ -21,6 +24,18 @@ class Contour(NamedTuple):
     voiced: Floats  # 1 or 0
     edge: Floats  # how surely a note starts at this frame, 0 to 1
     source: Ints  # the frame's number before anything was cut
+
+    def part(self, start: int, end: int) -> "Contour":
+        return Contour(self.midi[start:end], self.voiced[start:end], self.edge[start:end], self.source[start:end])
+
+
+def parts_of(contour: Contour) -> list[Contour]:
+    """A long hum is searched in overlapping parts, so that tempo and key may wander, and a restart spoils only one."""
+    length = len(contour.midi)
+    if length <= MAX_WHOLE_FRAMES:
+        return [contour]
+    starts = np.linspace(0, length - PART_FRAMES, 2 + (length - PART_FRAMES) // MAX_HOP_FRAMES).astype(int)
+    return [contour.part(start, start + PART_FRAMES) for start in starts]
 
 
 def frames_of(track: PitchTrack) -> Floats:
@@ -113,7 +128,7 @@ def _edges(midi: Floats, voiced: Floats) -> Floats:
 
 @njit(cache=True, nogil=True)
 def cut_points(contour: Contour) -> Ints:
-    """Frames where a window may start or end: the edges, the hum's end, and guesses where notes may have run together."""
+    """Frames where a window may start or end: edges, the hum's end, and guesses where notes may have run together."""
     points = [0]
     for frame in range(1, len(contour.edge) + 1):
         if frame == len(contour.edge) or contour.edge[frame] > 0:

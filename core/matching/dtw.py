@@ -17,6 +17,7 @@ STEP_S = 2 * FRAME_S
 REACH = 12  # steps that a path may stray from the guess
 BAND = 2 * REACH + 1
 LANES = 32  # passages warped side by side, which is what lets the inner loop vectorize
+LONG_NOTE_STEPS = 7  # from here on a note may be cut short cheaply
 OUTSIDE = 500.0  # the pitch before and after a song
 FRESH = 3  # in place of a move: the path begins here
 
@@ -24,17 +25,17 @@ FRESH = 3  # in place of a move: the path begins here
 class Prices(NamedTuple):
     """In semitones of error for one step."""
 
-    in_tune: float = 1.3  # earned by each sung step
-    worst: float = 2.5
-    follow: float = 0.08  # the share of an error by which the key moves
-    stay: float = 0.8
-    stay_in_pause: float = 0.3
-    skip: float = 0.8
-    skip_in_long_note: float = 0.4
-    onset: float = 0.5  # for each of the song's onsets
-    onset_heard: float = 1.0  # earned where the hum has one too
+    in_tune: float = 1.0  # earned by each sung step
+    worst: float = 1.8
+    follow: float = 0.25  # the share of an error by which the key moves
+    stay: float = 1.2
+    stay_in_pause: float = 0.2
+    skip: float = 0.65
+    skip_in_long_note: float = 0.5
+    onset: float = 0.55  # for each of the song's onsets
+    onset_heard: float = 2.2  # earned where the hum has one too
     loose_end: float = 3.0
-    glide: float = 0.5  # how much less a moving pitch counts
+    glide: float = 1.1  # how much less a moving pitch counts
 
 
 class Steps(NamedTuple):
@@ -51,6 +52,7 @@ class Path(NamedTuple):
     song_s: Floats  # on the passage's clock, which is the hum's at the guessed tempo
     key: Floats  # hum minus song, in semitones
     used: Floats  # 1 from where the path begins to where it ends
+    score: Floats  # one for each passage
 
 
 PRICES = Prices()
@@ -58,23 +60,23 @@ PRICES = Prices()
 
 def dtw_scores(contour: Contour, passages: Passages, prices: Prices = PRICES) -> Floats:
     scores = np.empty(len(passages.key), np.float32)
-    _warp(_steps(contour, prices), passages, prices, scores, _history(2))
+    _warp(steps_of(contour, prices), passages, prices, scores, _history(2))
     return scores
 
 
 def dtw_paths(contour: Contour, passages: Passages) -> Path:
-    steps = _steps(contour, PRICES)
+    steps = steps_of(contour, PRICES)
     count = len(passages.key)
     history = _history(len(steps.midi) + 1)
-    path = Path(*np.zeros((3, count, len(steps.midi)), np.float32))
+    path = Path(*np.zeros((3, count, len(steps.midi)), np.float32), np.empty(count, np.float32))
     for first in range(0, count, LANES):
         block = passages.take(np.arange(first, min(first + LANES, count)))
-        _warp(steps, block, PRICES, np.empty(len(block.key), np.float32), history)
+        _warp(steps, block, PRICES, path.score[first : first + LANES], history)
         _trace(history, steps.loose_end, block.key, Path(*(column[first : first + LANES] for column in path)))
     return path
 
 
-def _steps(contour: Contour, prices: Prices) -> Steps:
+def steps_of(contour: Contour, prices: Prices) -> Steps:
     pairs = np.minimum(np.arange(len(contour.midi) + 1 & ~1), len(contour.midi) - 1).reshape(-1, 2)
     midi, voiced = contour.midi[pairs], contour.voiced[pairs].mean(1)
     weight = voiced / (1 + prices.glide * np.abs(midi[:, 1] - midi[:, 0]))
@@ -160,7 +162,7 @@ def _draw(passages: Passages, first: int, prices: Prices, pitch: Floats, onset: 
                 skip[(start + 1) * LANES + lane] = prices.skip + prices.onset
             for step in range(max(start, 0), min(int(at + 0.5), last + 1)):
                 pitch[step * LANES + lane] = height
-                if step - start > 7:
+                if step - start > LONG_NOTE_STEPS:
                     skip[step * LANES + lane] = prices.skip_in_long_note
 
 

@@ -13,6 +13,7 @@ from humdex.core.matching.lines import Lines
 from humdex.core.matching.windows import DENSE, SPARSE, draw_hum_windows, draw_song_windows
 from humdex.core.onnx import open_network
 
+MODEL_VARIABLE = "HUMDEX_SEARCH_MODEL"
 DIMENSIONS = 48
 SONG_ENCODER = "song_encoder.onnx"
 HUM_ENCODER = "hum_encoder.onnx"
@@ -20,7 +21,7 @@ HUM_ENCODER = "hum_encoder.onnx"
 
 def model_folder() -> Path:
     """Where the search models lie: those that ship, unless `HUMDEX_SEARCH_MODEL` names others."""
-    return Path(os.environ.get("HUMDEX_SEARCH_MODEL") or Path(__file__).with_name("weights"))
+    return Path(os.environ.get(MODEL_VARIABLE) or Path(__file__).with_name("weights"))
 
 
 @cache

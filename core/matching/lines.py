@@ -22,6 +22,13 @@ class Lines(NamedTuple):
     def line_of(self, notes: Ints) -> Ints:
         return np.searchsorted(self.bounds, notes, side="right") - 1
 
+    def midi_of(self, line: int) -> Ints:
+        return self.midi[self.bounds[line] : self.bounds[line + 1]]
+
+    def onsets_s(self, line: int) -> Floats:
+        """Every onset of the line, counted from its first, and then its end."""
+        return np.append(0, self.step_s[self.bounds[line] : self.bounds[line + 1]].cumsum(dtype=float))
+
     def then(self, other: "Lines") -> "Lines":
         return Lines(
             np.append(self.midi, other.midi),

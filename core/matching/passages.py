@@ -18,7 +18,7 @@ class Passages(NamedTuple):
     notes: Lines  # at the hum's tempo
     start_s: Floats  # each passage's first onset, in the hum's time
     key: Floats  # hum minus song, in semitones
-    first_note: Ints  # where it begins in the lines that it was cut from
+    first_note: Ints  # where it begins in its line
 
     def take(self, which: Ints) -> "Passages":
         return Passages(self.notes.take(which), self.start_s[which], self.key[which], self.first_note[which])
@@ -59,7 +59,7 @@ def _cut(lines: Lines, line: Ints, song_windows: Ints, spans_s: Floats, hum_s: f
         while at_s > -MARGIN_S and note > max(bounds[line[row]], anchor - MAX_NOTES_EACH_WAY):
             note -= 1
             at_s -= scale * sung_length(step_s[note], usual)
-        out.start_s[row], out.first_note[row] = at_s, note
+        out.start_s[row], out.first_note[row] = at_s, note - bounds[line[row]]
         out.key[row] -= mean / total
         while at_s < hum_s + MARGIN_S and note < min(bounds[line[row] + 1], anchor + MAX_NOTES_EACH_WAY):
             out_midi[used], out_step_s[used] = midi[note], scale * sung_length(step_s[note], usual)

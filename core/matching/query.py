@@ -4,13 +4,12 @@ from dataclasses import dataclass
 from time import perf_counter
 
 import numpy as np
-from numba import njit
 
 from humdex.core.arrays import Floats
 from humdex.core.audio.decode import decode
 from humdex.core.errors import HumdexError
 from humdex.core.matching.contour import FRAME_S, Contour, contour_of, frames_of
-from humdex.core.matching.windows import sung_length, usual_step
+from humdex.core.matching.typed import frames_of_melody
 from humdex.core.melody.types import Melody, PitchTrack
 from humdex.core.scores.read import looks_like_score, read_score
 from humdex.core.transcription.pitch import track_pitch
@@ -24,7 +23,6 @@ MIN_SUNG_S = 0.7
 MIN_NOTES = 3
 ENOUGH_NOTES = 10  # this many notes make a query however fast they go by
 SILENT_PEAK = 1e-4
-TYPED_STEP_S = 0.36
 
 
 @dataclass(frozen=True)
@@ -83,21 +81,7 @@ def _from_notes(melody: Melody) -> Query:
     _check_length(max(melody.step_s.sum(), MIN_QUERY_S * (len(melody) >= ENOUGH_NOTES)))
     if len(melody) < MIN_NOTES:
         raise HumdexError("no_melody", f"A tune needs at least {MIN_NOTES} notes.")
-    usual = usual_step(melody.step_s)
-    lengths_s = np.array([sung_length(step, usual) for step in melody.step_s]) * (TYPED_STEP_S / usual)
-    return Query(_sung(frames_of_notes(melody.midi.astype(np.float64), lengths_s)), True, {})
-
-
-@njit(cache=True, nogil=True)
-def frames_of_notes(midi: Floats, lengths_s: Floats) -> Floats:
-    """Notes as a perfect singer would give them, with a frame of silence to part each from the next."""
-    ends = np.rint(np.cumsum(lengths_s) / FRAME_S).astype(np.int64)
-    frames = np.zeros(ends[-1], np.float32)
-    start = 0
-    for note, end in enumerate(ends):
-        frames[start : max(end - 1, start + 1)] = midi[note]
-        start = end
-    return frames
+    return Query(_sung(frames_of_melody(melody)), True, {})
 
 
 def _check_pitches(midi: Floats) -> None:
@@ -115,5 +99,7 @@ def _check_length(length_s: float) -> None:
 def _sung(frames: Floats) -> Contour:
     contour = contour_of(frames)
     if contour.voiced.sum() * FRAME_S < MIN_SUNG_S:
-        raise HumdexError("no_melody", "No melody was heard. Hum or sing the tune clearly, somewhere quiet.")
+        raise HumdexError(
+            "no_melody", "Too little of it has a steady pitch. Hum or sing the tune clearly, somewhere quiet."
+        )
     return contour

@@ -1,7 +1,8 @@
 """Trains the two window encoders, so that a simulated hum lands beside the passage that it came from."""
 
-import logging
+import os
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -24,17 +25,15 @@ from humdex.core.matching.windows import (
     draw_song_windows,
     song_windows,
 )
-from humdex.training.search.fitting import export, optimize
-from humdex.training.search.singer import perform
+from humdex.training.search.fitting import DEVICE, ON_GPU, export, optimize
+from humdex.training.search.singer import TYPED_SHARE, perform
 
 SHAPES = ((5, 8), (8, 2), (12, 2), (17, 3))
 BLOCK = 1024  # windows that are told apart from each other
-BLOCKS_PER_STEP = 3
+BLOCKS_PER_STEP = 16 if ON_GPU else 3
 STEPS_PER_POOL = 48
 NEIGHBOURHOOD = 128
 TEMPERATURE = 0.045
-
-log = logging.getLogger(__name__)
 
 
 class Tower(nn.Module):
@@ -52,23 +51,19 @@ class Tower(nn.Module):
         hidden = functional.linear(windows, self.first.weight @ self.whiten.T, self.first.bias).relu()
         for layer in self.middle:
             hidden = layer(hidden).relu()
-        return functional.normalize(self.last(hidden).float(), dim=1)
+        return functional.normalize(self.last(hidden).float(), dim=-1)
 
 
 def train_encoders(lines: Lines, steps: int, out: Path, rng: Generator) -> None:
-    song, hum = Tower(SONG_FEATURES, 256, 2), Tower(HUM_FEATURES, 512, 3)
-    windows = song_windows(lines, np.arange(len(lines.bounds) - 1), SHAPES)
+    song, hum = Tower(SONG_FEATURES, 256, 2).to(DEVICE), Tower(HUM_FEATURES, 512, 3).to(DEVICE)
+    places = torch.arange(BLOCK, device=DEVICE).repeat(BLOCKS_PER_STEP)
 
     def losses() -> Iterator[Tensor]:
-        while True:
-            pool = rng.choice(windows, (STEPS_PER_POOL * BLOCKS_PER_STEP * BLOCK))
-            drawn = torch.from_numpy(draw_song_windows(lines, pool))
-            for batch in _by_neighbourhood(song, drawn).chunk(STEPS_PER_POOL):
-                sung = torch.from_numpy(_sing_windows(lines, pool[batch.numpy()], rng))
-                with torch.autocast("cpu"):
-                    hums, songs = hum(sung), song(drawn[batch])
-                pairs = zip((hums / TEMPERATURE).split(BLOCK), songs.split(BLOCK), strict=True)
-                yield torch.stack([functional.cross_entropy(a @ b.T, torch.arange(BLOCK)) for a, b in pairs]).mean()
+        for drawn, sung in _pools(lines, min(steps, STEPS_PER_POOL), rng):
+            for batch in _by_neighbourhood(song, drawn).view(-1, BLOCKS_PER_STEP, BLOCK):
+                with torch.autocast(DEVICE, torch.bfloat16):
+                    hums, songs = hum(sung[batch]), song(drawn[batch])
+                yield functional.cross_entropy((hums / TEMPERATURE @ songs.mT).flatten(0, 1), places)
 
     def save() -> None:
         export(song, {"windows": torch.zeros(2, SONG_FEATURES)}, out / SONG_ENCODER)
@@ -77,13 +72,30 @@ def train_encoders(lines: Lines, steps: int, out: Path, rng: Generator) -> None:
     optimize(nn.ModuleList((song, hum)), losses(), steps, save)
 
 
+def _pools(lines: Lines, steps: int, rng: Generator) -> Iterator[tuple[Tensor, Tensor]]:
+    """Windows for that many steps, as written and as sung. The next pool is sung while the last is learned from."""
+    windows = song_windows(lines, np.arange(len(lines.bounds) - 1), SHAPES)
+
+    def pairs(own: Generator) -> tuple[Tensor, ...]:
+        some = own.choice(windows, BLOCKS_PER_STEP * BLOCK)
+        drawn = draw_song_windows(lines, some), _sing_windows(lines, some, own)
+        return tuple(torch.from_numpy(part).to(DEVICE) for part in drawn)
+
+    with ThreadPoolExecutor(os.cpu_count()) as threads:
+        coming = threads.map(pairs, rng.spawn(steps))
+        while True:
+            drawn, sung = map(torch.cat, zip(*coming, strict=True))
+            coming = threads.map(pairs, rng.spawn(steps))
+            yield drawn, sung
+
+
 @torch.no_grad()
 def _by_neighbourhood(song: Tower, drawn: Tensor) -> Tensor:
     """An order that puts windows beside those that they are most easily taken for."""
-    with torch.autocast("cpu"):
+    with torch.autocast(DEVICE, torch.bfloat16):
         anchors = song(drawn[: len(drawn) // NEIGHBOURHOOD])
-        nearest = [(song(part) @ anchors.T).float().numpy().argmax(1) for part in drawn.split(BLOCK)]
-    return torch.from_numpy(np.concatenate(nearest).argsort())
+        nearest = [(song(part) @ anchors.T).argmax(1) for part in drawn.split(BLOCKS_PER_STEP * BLOCK)]
+    return torch.cat(nearest).argsort()
 
 
 @njit(cache=True, nogil=True)
@@ -93,7 +105,7 @@ def _sing_windows(lines: Lines, windows: Ints, rng: Generator) -> Floats:
     for row, window in enumerate(windows):
         first, notes = divmod(window, MAX_NOTES)
         start, end = max(first - rng.integers(0, 2), 0), min(first + notes + 1, len(lines.midi))
-        frames, onsets = perform(lines.midi[start:end], lines.step_s[start:end], rng)
+        frames, onsets = perform(lines.midi[start:end], lines.step_s[start:end], rng.random() < TYPED_SHARE, rng)
         contour = contour_of(frames)
         if len(contour.midi):
             points = cut_points(contour)

@@ -3,6 +3,7 @@
 import logging
 import warnings
 from collections.abc import Callable, Iterator
+from copy import deepcopy
 from itertools import islice
 from pathlib import Path
 
@@ -10,6 +11,8 @@ import torch
 from torch import Tensor, nn
 
 REPORTS = 20
+ON_GPU = torch.cuda.is_available()
+DEVICE = "cuda" if ON_GPU else "cpu"
 
 log = logging.getLogger(__name__)
 
@@ -26,24 +29,31 @@ def optimize(model: nn.Module, losses: Iterator[Tensor], steps: int, save: Calla
         torch.optim.lr_scheduler.LambdaLR(optimizer, lambda step: min((step + 1) / 30, 1.02 - step / steps))
         for optimizer in optimizers
     ]
+    torch.set_flush_denormal(True)  # attention to far-off notes underflows, which slows a CPU badly
     recent = []
     for step, loss in enumerate(islice(losses, steps), start=1):
         model.zero_grad()
         loss.backward()
+        nn.utils.clip_grad_norm_(model.parameters(), 5)
         for optimizer, schedule in zip(optimizers, schedules, strict=True):
             optimizer.step()
             schedule.step()
-        recent.append(loss.item())
+        recent.append(loss.detach())
         if step == steps or len(recent) > max(steps // REPORTS, 100):
-            log.info("step %d of %d: loss %.3f", step, steps, sum(recent) / len(recent))
+            log.info("step %d of %d: loss %.3f", step, steps, torch.stack(recent).mean())
             recent.clear()
             save()
 
 
 def export(model: nn.Module, inputs: dict[str, Tensor], path: Path) -> None:
-    """Write ONNX in which every axis of the inputs but the last may vary."""
-    axes = {name: {axis: f"{name}_{axis}" for axis in range(value.ndim - 1)} for name, value in inputs.items()}
+    """Write ONNX in which the inputs' axes may vary, but for a last axis of features."""
+    axes = {name: {axis: f"{name}_{axis}" for axis in range(max(value.ndim - 1, 1))} for name, value in inputs.items()}
     with warnings.catch_warnings(action="ignore"):
         torch.onnx.export(
-            model, tuple(inputs.values()), path, input_names=list(inputs), dynamic_axes=axes, dynamo=False
+            deepcopy(model).cpu(),
+            tuple(inputs.values()),
+            path,
+            input_names=list(inputs),
+            dynamic_axes=axes,
+            dynamo=False,
         )

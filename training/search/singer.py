@@ -9,19 +9,19 @@ from numpy.random import Generator
 
 from humdex.core.arrays import Floats, Ints
 from humdex.core.matching.contour import FRAME_S
-from humdex.core.matching.query import TYPED_STEP_S, frames_of_notes
+from humdex.core.matching.typed import TYPED_STEP_S, frames_of_notes
 from humdex.core.matching.windows import sung_length, usual_step
 
 TYPED_SHARE = 0.12
 
 
 @njit(cache=True, nogil=True)
-def perform(midi: Ints, step_s: Floats, rng: Generator) -> tuple[Floats, Floats]:
+def perform(midi: Ints, step_s: Floats, typed: bool, rng: Generator) -> tuple[Floats, Floats]:
     """Frames of pitch (0 where unvoiced), and the frame at which each note of the score starts and the last ends."""
     usual = usual_step(step_s)
     beats = np.array([sung_length(step, usual) / usual for step in step_s])
     pitch = midi - midi.mean() + 60.0
-    if rng.random() < TYPED_SHARE:
+    if typed:
         pitch, lengths, score_note = mistype(pitch, beats * TYPED_STEP_S, rng.integers(0, 2 + len(midi) // 6), rng)
         frames = frames_of_notes(pitch, lengths)
     else:
@@ -38,6 +38,9 @@ def mistype(pitch: Floats, lengths: Floats, errors: int, rng: Generator) -> tupl
     notes = [(pitch[note], lengths[note], float(note)) for note in range(len(pitch))]
     for _ in range(errors):
         at, kind = rng.integers(1, len(notes)), rng.integers(0, 3)
+        for _ in range(len(notes)):  # a repeated note has no interval to negate
+            if kind == 0 and notes[at][0] == notes[at - 1][0]:
+                at = rng.integers(1, len(notes))
         if kind == 0:
             shift = 2 * (notes[at - 1][0] - notes[at][0])
             notes[at:] = [(height + shift, length, place) for height, length, place in notes[at:]]

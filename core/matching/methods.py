@@ -1,0 +1,39 @@
+"""The matchers' shared protocol, and the table that says which of them each method uses."""
+
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from humdex.core.arrays import Floats
+from humdex.core.matching.attention import attention_scores
+from humdex.core.matching.contour import Contour
+from humdex.core.matching.dtw import dtw_scores
+from humdex.core.matching.edit import edit_scores
+from humdex.core.matching.oscm import oscm_scores
+from humdex.core.matching.passages import Passages
+
+
+class Matcher(Protocol):
+    def __call__(self, contour: Contour, passages: Passages, /) -> Floats:
+        """A score for each passage: higher is more like the hum, and a longer likeness scores more."""
+
+
+class Method(NamedTuple):
+    sift: Matcher  # picks the finalists from all the candidates
+    sift_typed: Matcher  # does so when the query is exact notes
+    judges: tuple[Matcher, ...]  # rank the finalists, with weights that the calibration learned
+
+    def sifted(self, contour: Contour, passages: Passages, typed: bool) -> Floats:
+        return (self.sift_typed if typed else self.sift)(contour, passages)
+
+    def judged(self, contour: Contour, passages: Passages) -> Floats:
+        return np.stack([judge(contour, passages) for judge in self.judges], axis=1)
+
+
+METHODS = {
+    "auto": Method(dtw_scores, edit_scores, (dtw_scores, edit_scores, attention_scores)),
+    "edit": Method(edit_scores, edit_scores, (edit_scores,)),
+    "dtw": Method(dtw_scores, dtw_scores, (dtw_scores,)),
+    "oscm": Method(oscm_scores, oscm_scores, (oscm_scores,)),
+    "attention": Method(dtw_scores, dtw_scores, (attention_scores,)),
+}
