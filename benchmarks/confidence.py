@@ -45,7 +45,7 @@ def main(data: Path, work: Path, songs: tuple[int, ...], growing: bool) -> None:
     hums = [Sound(hum.path.read_bytes(), hum.answers, growing) for hum in valid_hums(data)]
     noises = [path.read_bytes() for path in noise_files(data, for_testing=True)]
     unsung = [Sound(sound, [], growing) for sound in (*noises, *speech(SPEECH_CLIPS, np.random.default_rng(1)))]
-    header = ("Songs", "Hums", "Song there: match", "of those, right", "Song absent: match")
+    header = ["Songs", "Hums", "Song there: match", "of those, right", "Song absent: match"]
     header += (f"{len(unsung)} noises and speeches: match", "ECE, there", "ECE, there and absent")
     print_table(
         (*header, "Median seconds to stop") if growing else header,

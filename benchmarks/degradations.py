@@ -28,7 +28,7 @@ def between(samples: Floats, start_s: float, end_s: float) -> Floats:
 
 
 def with_noise(samples: Floats, noises: Sequence[Floats], below_db: float, rng: Generator) -> Floats:
-    noise = np.resize(noises[rng.integers(len(noises))], len(samples))
+    noise = np.resize(noises[rng.choice(len(noises))], len(samples))
     return samples + noise * (samples.std() / noise.std() * 10 ** (-below_db / 20))
 
 

@@ -93,4 +93,4 @@ def median_ms(outcomes: Sequence[Outcome]) -> str:
 
 
 def share(truths: Iterable[object]) -> float:
-    return float(np.mean([bool(truth) for truth in truths] or [np.nan]))
+    return float(np.mean([bool(truth) for truth in truths]))

@@ -23,7 +23,7 @@ def command() -> None:
 
 def _prepare() -> None:
     if not find_spec("torch"):
-        raise HumdexError("not_installed", "Training needs torch: pip install 'humdex[train]'")
+        raise HumdexError("missing_extra", "Training needs torch: pip install 'humdex[train]'")
     logging.basicConfig(format="%(message)s")
     logging.getLogger("humdex.training").setLevel(logging.INFO)
 

@@ -1,6 +1,6 @@
 """From a query to ranked matches: find candidates, sift them, judge the finalists, and look harder if unsure."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import reduce
@@ -38,7 +38,8 @@ class Finalists(NamedTuple):
     log_odds: Floats
 
     def then(self, other: "Finalists") -> "Finalists":
-        return Finalists(self.candidates.then(other.candidates), *map(np.append, self[1:], other[1:]))
+        part, odds = np.append(self.part, other.part), np.append(self.log_odds, other.log_odds)
+        return Finalists(self.candidates.then(other.candidates), part, odds)
 
 
 def find(
@@ -69,7 +70,7 @@ class Search:
         self._scopes, self._typed, self._top, self._method = scopes, query.typed, top, method
         self._parts = parts_of(query.contour)
         self._line_count = sum(scope.line_count for scope in scopes)
-        self._stage_ms: dict[str, float] = Counter()
+        self._stage_ms: dict[str, float] = defaultdict(float)
 
     def ranking(self, efforts: Sequence[float]) -> Ranking:
         for effort in efforts:

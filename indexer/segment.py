@@ -28,34 +28,33 @@ class LineRow(NamedTuple):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Segment:
+    index: faiss.Index
     lines: Lines
     line_ids: Ints
     song_keys: Ints
     fingerprints: Ints
     originals: Ints  # each line's first copy, which alone has windows in the index
-    index: faiss.Index
 
     @classmethod
     def build(cls, rows: Sequence[LineRow], progress: Progress = unreported) -> "Segment":
-        lines, names = Lines.of([row.sequence for row in rows]), _names(rows)
-        originals = _originals(names[2])
+        lines, names = Lines.of([row.sequence for row in rows]), _with_originals(_names(rows))
         shapes = DENSE if len(lines.midi) <= MAX_DENSE_NOTES else SPARSE
-        windows = song_windows(lines, np.unique(originals), shapes)
-        return cls(lines, *names, originals, build_index(lines, windows, progress))
+        windows = song_windows(lines, np.unique(names[-1]), shapes)
+        return cls(build_index(lines, windows, progress), lines, *names)
 
     @classmethod
     def live(cls) -> "Segment":
         """An empty segment that can be `extended`."""
-        return cls(Lines.of([]), *_names([]), np.empty(0, np.int64), exact_index())
+        return cls(exact_index(), Lines.of([]), *_with_originals(_names([])))
 
     def extended(self, rows: Sequence[LineRow]) -> "Segment":
         lines = self.lines.then(Lines.of([row.sequence for row in rows]))
-        names = np.append((self.line_ids, self.song_keys, self.fingerprints), _names(rows), axis=1)
-        originals = _originals(names[2])
-        windows = song_windows(lines, np.unique(originals[originals >= len(self)]), DENSE)
+        names = _with_originals(np.hstack((np.stack((self.line_ids, self.song_keys, self.fingerprints)), _names(rows))))
+        originals = np.unique(names[-1])
+        windows = song_windows(lines, originals[originals >= len(self)], DENSE)
         index = faiss.clone_index(self.index)
-        index.add_with_ids(embed_song(lines, windows), windows)
-        return Segment(lines, *names, originals, index)
+        index.add_with_ids(embed_song(lines, windows), np.asarray(windows, np.int64))
+        return Segment(index, lines, *names)
 
     def write(self, folder: Path) -> None:
         arrays = (*self.lines, self.line_ids, self.song_keys, self.fingerprints, self.originals)
@@ -63,13 +62,13 @@ class Segment:
             np.save(path, array)
         # Through Python's file, so that a full disk raises OSError.
         with (folder / INDEX_FILE).open("wb") as file:
-            faiss.write_index(self.index, faiss.PyCallbackIOWriter(file.write))
+            faiss.write_index(self.index, faiss.PyCallbackIOWriter(file.write))  # type: ignore[attr-defined]
 
     @classmethod
     def open(cls, folder: Path) -> "Segment":
         # Mapped copy-on-write, as read-only arrays would have every kernel compiled a second time.
         arrays = [np.asarray(np.load(path, mmap_mode="c")) for path in _array_paths(folder)]
-        return cls(Lines(*arrays[:3]), *arrays[3:], faiss.read_index(str(folder / INDEX_FILE), faiss.IO_FLAG_MMAP_IFC))
+        return cls(faiss.read_index(str(folder / INDEX_FILE), faiss.IO_FLAG_MMAP_IFC), Lines(*arrays[:3]), *arrays[3:])
 
     def __len__(self) -> int:
         return len(self.line_ids)
@@ -83,9 +82,9 @@ def _names(rows: Sequence[LineRow]) -> Ints:
     return np.array([row[:3] for row in rows], np.int64).reshape(-1, 3).T.copy()
 
 
-def _originals(fingerprints: Ints) -> Ints:
-    _, first, which = np.unique(fingerprints, return_index=True, return_inverse=True)
-    return first[which]
+def _with_originals(names: Ints) -> list[Ints]:
+    _, first, which = np.unique(names[-1], return_index=True, return_inverse=True)
+    return [*names, first[which]]
 
 
 def _array_paths(folder: Path) -> list[Path]:

@@ -41,7 +41,7 @@ def build_index(lines: Lines, windows: Ints, progress: Progress) -> faiss.Index:
             index = _inverted_index(embed(sample), fan_out)
         for start in range(0, len(windows), ADD_WINDOWS):
             part = windows[start : start + ADD_WINDOWS]
-            index.add_with_ids(embed(part), part)
+            index.add_with_ids(embed(part), np.asarray(part, np.int64))
             progress("Building the index", start + len(part), len(windows))
     return index
 
@@ -64,7 +64,7 @@ def _inverted_index(sample: Floats, fan_out: int) -> faiss.Index:
 def _centroids(points: Floats, count: int) -> Floats:
     means = faiss.Kmeans(DIMENSIONS, count, niter=10, spherical=True, min_points_per_centroid=1)
     means.train(points)
-    return means.centroids
+    return np.asarray(means.centroids)
 
 
 def nearest(index: faiss.Index, embeddings: Floats, count: int, effort: float) -> tuple[Floats, Ints]:
@@ -72,6 +72,7 @@ def nearest(index: faiss.Index, embeddings: Floats, count: int, effort: float) -
     faiss.omp_set_num_threads(1)  # this setting belongs to the calling thread
     if not isinstance(index, faiss.IndexIVF):
         return index.search(embeddings, count)
-    groups = faiss.SearchParametersIVF(nprobe=round(PROBED_GROUPS * effort**0.5))
-    lists = faiss.SearchParametersIVF(nprobe=round(PROBED_LISTS * effort), quantizer_params=groups)
+    groups, lists = faiss.SearchParametersIVF(), faiss.SearchParametersIVF()
+    groups.nprobe, lists.nprobe = round(PROBED_GROUPS * effort**0.5), round(PROBED_LISTS * effort)
+    lists.quantizer_params = groups
     return index.search(embeddings, count, params=lists)

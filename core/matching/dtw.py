@@ -68,7 +68,8 @@ def dtw_paths(contour: Contour, passages: Passages) -> Path:
     steps = steps_of(contour, PRICES)
     count = len(passages.key)
     history = _history(len(steps.midi) + 1)
-    path = Path(*np.zeros((3, count, len(steps.midi)), np.float32), np.empty(count, np.float32))
+    song_s, key, used = np.zeros((3, count, len(steps.midi)), np.float32)
+    path = Path(song_s, key, used, np.empty(count, np.float32))
     for first in range(0, count, LANES):
         block = passages.take(np.arange(first, min(first + LANES, count)))
         _warp(steps, block, PRICES, path.score[first : first + LANES], history)

@@ -71,5 +71,5 @@ def edit_gains(hum: Moves, song: Moves, prices: Prices) -> Floats:
 
 @njit(cache=True, nogil=True, fastmath=True, inline="always")
 def _cost(semitones: float, share: float, prices: Prices) -> np.float32:
-    rhythm = min(np.float32(prices.rhythm) * abs(share), np.float32(prices.worst_rhythm))
-    return min(abs(semitones), np.float32(prices.worst_pitch)) + rhythm
+    rhythm = np.fmin(np.float32(prices.rhythm) * abs(share), np.float32(prices.worst_rhythm))
+    return np.fmin(abs(semitones), np.float32(prices.worst_pitch)) + rhythm

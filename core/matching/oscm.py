@@ -48,9 +48,10 @@ def _classes(moves: Moves) -> tuple[Ints, Ints]:
     semitones, shares = moves.semitones.ravel(), moves.share.ravel()
     intervals, ratios = np.empty(len(shares), np.int8), np.empty(len(shares), np.int8)
     low, middle, high, highest = SHARE_EDGES
+    widest = semitones.dtype.type(WIDEST_SEMITONES)
     for move in range(len(shares)):
         share = shares[move]
-        intervals[move] = min(max(np.int32(semitones[move]), -WIDEST_SEMITONES), WIDEST_SEMITONES)
+        intervals[move] = min(max(semitones[move], -widest), widest)
         ratios[move] = (share > low) + (share > middle) + (share > high) + (share > highest)
     return intervals.reshape(moves.share.shape), ratios.reshape(moves.share.shape)
 

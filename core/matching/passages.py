@@ -24,7 +24,8 @@ class Passages(NamedTuple):
         return Passages(self.notes.take(which), self.start_s[which], self.key[which], self.first_note[which])
 
     def then(self, other: "Passages") -> "Passages":
-        return Passages(self.notes.then(other.notes), *map(np.append, self[1:], other[1:]))
+        start_s, key = np.append(self.start_s, other.start_s), np.append(self.key, other.key)
+        return Passages(self.notes.then(other.notes), start_s, key, np.append(self.first_note, other.first_note))
 
 
 def passages_at(lines: Lines, line: Ints, song_windows: Ints, contour: Contour, hum_windows: Ints) -> Passages:

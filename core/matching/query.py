@@ -5,7 +5,7 @@ from time import perf_counter
 
 import numpy as np
 
-from humdex.core.arrays import Floats
+from humdex.core.arrays import Floats, Ints
 from humdex.core.audio.decode import decode
 from humdex.core.errors import HumdexError
 from humdex.core.matching.contour import FRAME_S, Contour, contour_of, frames_of
@@ -84,7 +84,7 @@ def _from_notes(melody: Melody) -> Query:
     return Query(_sung(frames_of_melody(melody)), True, {})
 
 
-def _check_pitches(midi: Floats) -> None:
+def _check_pitches(midi: Floats | Ints) -> None:
     if not ((midi >= 0) & (midi <= 127)).all():
         raise HumdexError("invalid", "Pitches must be MIDI numbers from 0 to 127.")
 

@@ -22,7 +22,8 @@ def perform(midi: Ints, step_s: Floats, typed: bool, rng: Generator) -> tuple[Fl
     beats = np.array([sung_length(step, usual) / usual for step in step_s])
     pitch = midi - midi.mean() + 60.0
     if typed:
-        pitch, lengths, score_note = mistype(pitch, beats * TYPED_STEP_S, rng.integers(0, 2 + len(midi) // 6), rng)
+        errors = int(rng.integers(0, 2 + len(midi) // 6))
+        pitch, lengths, score_note = mistype(pitch, beats * TYPED_STEP_S, errors, rng)
         frames = frames_of_notes(pitch, lengths)
     else:
         pitch, beats, score_note = _misremember(pitch, beats, rng)

@@ -111,4 +111,4 @@ def _drawn(segment: Segment, hums: Sequence[Trial], unsung: Sequence[Trial], rng
     recorded = unsung if rng.random() < UNSUNG_SHARE else hums
     if not recorded or rng.random() < 0.5:
         return simulated_trial(segment, rng.uniform(2, 11), rng)._replace(weight=SIMULATED_WEIGHT)
-    return recorded[rng.integers(len(recorded))].cut(rng.uniform(1.8, 11), rng)
+    return recorded[rng.choice(len(recorded))].cut(rng.uniform(1.8, 11), rng)

@@ -23,14 +23,16 @@ class Trial(NamedTuple):
     def cut(self, length_s: float, rng: Generator) -> "Trial":
         """A stretch from anywhere in it, if that holds enough singing."""
         frames = round(length_s / FRAME_S)
-        start = rng.integers(max(len(self.contour.midi) - frames, 0) + 1)
+        start = rng.choice(max(len(self.contour.midi) - frames, 0) + 1)
         part = self.contour.part(start, start + frames)
         return self._replace(contour=part) if part.voiced.mean() > 0.3 else self
 
     def is_right(self, segment: Segment, lines: Ints) -> Bools:
         """Which of those lines belong to an answer, or to another version of its tune."""
-        true = [segment.lines.midi_of(line) for line in np.flatnonzero(np.isin(segment.song_keys, self.answers))]
-        return kinship([segment.lines.midi_of(line) for line in lines], true).max(1, initial=0) > 0.5
+        true = [
+            segment.lines.midi_of(line) for line in np.flatnonzero(np.isin(segment.song_keys, self.answers)).tolist()
+        ]
+        return kinship([segment.lines.midi_of(line) for line in lines.tolist()], true).max(1, initial=0) > 0.5
 
 
 def simulated_trial(segment: Segment, length_s: float, rng: Generator) -> Trial:
