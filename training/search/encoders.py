@@ -27,6 +27,7 @@ from humdex.core.matching.windows import (
 )
 from humdex.training.search.fitting import DEVICE, ON_GPU, export, optimize
 from humdex.training.search.singer import TYPED_SHARE, perform
+from humdex.training.search.transcriber import TRANSCRIBED_SHARE, mistranscribe
 
 SHAPES = ((5, 8), (8, 2), (12, 2), (17, 3))
 BLOCK = 1024  # windows that are told apart from each other
@@ -78,7 +79,7 @@ def _pools(lines: Lines, steps: int, rng: Generator) -> Iterator[tuple[Tensor, T
 
     def pairs(own: Generator) -> tuple[Tensor, ...]:
         some = own.choice(windows, BLOCKS_PER_STEP * BLOCK)
-        drawn = draw_song_windows(lines, some), _sing_windows(lines, some, own)
+        drawn = _write_windows(lines, some, own), _sing_windows(lines, some, own)
         return tuple(torch.from_numpy(part).to(DEVICE) for part in drawn)
 
     with ThreadPoolExecutor(os.cpu_count()) as threads:
@@ -96,6 +97,18 @@ def _by_neighbourhood(song: Tower, drawn: Tensor) -> Tensor:
         anchors = song(drawn[: len(drawn) // NEIGHBOURHOOD])
         nearest = [(song(part) @ anchors.T).argmax(1) for part in drawn.split(BLOCKS_PER_STEP * BLOCK)]
     return torch.cat(nearest).argsort()
+
+
+@njit(cache=True, nogil=True)
+def _write_windows(lines: Lines, windows: Ints, rng: Generator) -> Floats:
+    """Each window as the index would hold it, which for some is by way of a recording."""
+    drawn = draw_song_windows(lines, windows)
+    for row in np.flatnonzero(rng.random(len(windows)) < TRANSCRIBED_SHARE):
+        first, notes = divmod(windows[row], MAX_NOTES)
+        midi, step_s = mistranscribe(lines.midi[first : first + notes], lines.step_s[first : first + notes], rng)
+        whole = np.array([min(len(midi), MAX_NOTES - 1)])
+        drawn[row] = draw_song_windows(Lines(midi, step_s, lines.bounds), whole)[0]
+    return drawn
 
 
 @njit(cache=True, nogil=True)

@@ -10,6 +10,7 @@ from humdex.core.matching.contour import FRAME_S, Contour, contour_of
 from humdex.core.matching.kinship import kinship
 from humdex.indexer.segment import Segment
 from humdex.training.search.singer import TYPED_SHARE, perform
+from humdex.training.search.transcriber import TRANSCRIBED_SHARE, mistranscribe
 
 MAX_NOTES_PER_S = 5
 
@@ -43,7 +44,10 @@ def simulated_trial(segment: Segment, length_s: float, rng: Generator) -> Trial:
         line = rng.integers(len(segment))
         first = rng.integers(bounds[line], max(bounds[line + 1] - 3 * int(length_s), bounds[line] + 1))
         passage = slice(first, min(first + round(MAX_NOTES_PER_S * length_s), bounds[line + 1]))
-        contour = contour_of(perform(midi[passage], step_s[passage], typed, rng)[0])
+        notes = midi[passage], step_s[passage]
+        if not typed and rng.random() < TRANSCRIBED_SHARE:  # the matchers see only how the two sides differ
+            notes = mistranscribe(*notes, rng)
+        contour = contour_of(perform(*notes, typed, rng)[0])
         if len(contour.midi) >= frames:
             break
     return Trial(contour.part(0, frames), typed, segment.song_keys[line : line + 1])
