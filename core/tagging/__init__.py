@@ -1,0 +1,1 @@
+"""Naming a piece's genre, instrument and emotion."""
