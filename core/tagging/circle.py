@@ -29,4 +29,4 @@ def valence_and_arousal(probabilities: Floats) -> Floats:
 
 
 def quadrant(valence: float, arousal: float) -> str:
-    return QUADRANTS[(valence < 0) if arousal >= 0 else 2 + (valence >= 0)]
+    return QUADRANTS[int(valence < 0) if arousal >= 0 else 2 + int(valence >= 0)]
