@@ -1,7 +1,8 @@
 """Sound files to mono samples at one rate. The format is told by content, never by name."""
 
 import io
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import chain, groupby
 from pathlib import Path
@@ -19,7 +20,7 @@ BLOCK_S = 16
 SOURCE_RATES_HZ = range(4_000, 768_001)
 AUDIO_SUFFIXES = frozenset(
     {".3gp", ".aac", ".aif", ".aifc", ".aiff", ".amr", ".caf", ".flac", ".m4a", ".mka", ".mov", ".mp3", ".mp4"}
-    | {".oga", ".ogg", ".opus", ".wav", ".weba", ".webm", ".wma"}
+    | {".oga", ".ogg", ".opus", ".wav", ".weba", ".webm", ".wma", ".m4b", ".m4p"}
 )
 
 _OPTIONS = {
@@ -29,6 +30,7 @@ _OPTIONS = {
     "max_probe_packets": "1",  # else searching a WAV for a hidden codec takes five times as long as reading it
 }
 _GUESSED_LENGTH = ("mp3", "aac", "amr")  # FFmpeg works these out from a bit rate, and can be far out
+_PROTECTED_CODECS = ("drms", "aavd")  # Apple's FairPlay, and Audible's
 _LARGEST_SAMPLE = 2.0**32  # some programs write integer-scaled samples as floats
 
 
@@ -57,21 +59,30 @@ def decode_blocks(
     `on_block` is told the seconds read so far, and the seconds in all where the file states them.
     """
     done_s = 0.0
-    try:
-        with _reader(source) as file, av.open(file, "r", options=_OPTIONS) as container:
-            stated_s = container.duration / av.time_base if container.duration else None
-            if stated_s and container.format.name not in _GUESSED_LENGTH:
-                _check_length(stated_s, max_s)
-            for channels in _resampled(_frames(container)):
-                done_s += len(channels) / RATE_HZ
-                _check_length(done_s, max_s)
-                yield _mono(channels)
-                if on_block:
-                    on_block(done_s, stated_s and max(stated_s, done_s))
-    except av.FFmpegError as error:
-        raise HumdexError("undecodable", "The file is damaged, or is not audio in a known format.") from error
+    with opened(source) as container:
+        stated_s = container.duration / av.time_base if container.duration else None
+        if stated_s and container.format.name not in _GUESSED_LENGTH:
+            _check_length(stated_s, max_s)
+        for channels in resampled(frames_of(container), RATE_HZ, BLOCK_S):
+            done_s += len(channels) / RATE_HZ
+            _check_length(done_s, max_s)
+            yield _mono(channels)
+            if on_block:
+                on_block(done_s, stated_s and max(stated_s, done_s))
     if not done_s:
         raise HumdexError("empty", "The recording holds no sound data.")
+
+
+@contextmanager
+def opened(source: bytes | Path) -> Iterator[InputContainer]:
+    """A file that has a sound track. Within the block, FFmpeg's errors become `undecodable`."""
+    try:
+        with _reader(source) as file, av.open(file, "r", options=_OPTIONS) as container:
+            if not container.streams.audio:
+                raise HumdexError("undecodable", "The file has no sound track.")
+            yield container
+    except av.FFmpegError as error:
+        raise HumdexError("undecodable", "The file is damaged, or is not audio in a known format.") from error
 
 
 def _reader(source: bytes | Path) -> BinaryIO:
@@ -86,12 +97,15 @@ def _check_length(duration_s: float, max_s: float) -> None:
         raise HumdexError("too_long", f"The recording is longer than the limit of {max_s:g} s.")
 
 
-def _frames(container: InputContainer) -> Iterator[av.AudioFrame]:
+def frames_of(container: InputContainer) -> Iterator[av.AudioFrame]:
     """As a player does, passes over damaged packets: an interrupted recording ends in one."""
-    if not container.streams.audio:
-        raise HumdexError("undecodable", "The file has no sound track.")
     damage, heard = None, False
-    for packet in container.demux(container.streams.audio[0]):
+    stream = container.streams.audio[0]
+    locked = "ASF_Protection_Type" in container.metadata
+    locked |= stream.codec_context is not None and stream.codec_context.codec_tag in _PROTECTED_CODECS
+    for packet in container.demux(stream):
+        if locked or packet.has_sidedata("encryption_info"):
+            raise HumdexError("protected", "The file is copy-protected (DRM), so its sound cannot be read.")
         try:
             for frame in packet.decode():
                 heard = True
@@ -102,12 +116,14 @@ def _frames(container: InputContainer) -> Iterator[av.AudioFrame]:
         raise damage
 
 
-def _resampled(frames: Iterator[av.AudioFrame]) -> Iterator[Floats]:
+def resampled(
+    frames: Iterable[av.AudioFrame], rate_hz: int, block_s: int, layout: str | None = None
+) -> Iterator[Floats]:
     """Blocks of shape (samples, channels). Joined files can change rate or channels midway."""
-    for (rate_hz, *_), alike in groupby(frames, lambda frame: (frame.rate, frame.layout.name, frame.format.name)):
-        if rate_hz not in SOURCE_RATES_HZ:
-            raise HumdexError("undecodable", f"A sample rate of {rate_hz} Hz is outside 4 to 768 kHz.")
-        resampler = av.AudioResampler("flt", rate=RATE_HZ, frame_size=BLOCK_S * RATE_HZ, threads=1)
+    for (source_hz, *_), alike in groupby(frames, lambda frame: (frame.rate, frame.layout.name, frame.format.name)):
+        if source_hz not in SOURCE_RATES_HZ:
+            raise HumdexError("undecodable", f"A sample rate of {source_hz} Hz is outside 4 to 768 kHz.")
+        resampler = av.AudioResampler("flt", layout, rate_hz, frame_size=block_s * rate_hz, threads=1)
         for frame in chain(alike, [None]):
             for block in resampler.resample(frame):
                 yield np.asarray(block.to_ndarray(), np.float32).reshape(block.samples, -1)
