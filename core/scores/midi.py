@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -52,9 +53,9 @@ def read_midi(data: bytes) -> Tune:
             parts.append(Part(midi, onset_s, offset_s, notes["velocity"], track.name, syllables_s))
     lines = melodic_lines(parts)
     if not any(texts):
-        return Tune(lines)
+        return Tune(lines, parts=tuple(parts))
     track_names = {part.name for part in parts} if len(parts) > 1 and len(texts) > 1 else set()
-    return described_tune(lines, _details(texts, syllables, track_names))
+    return replace(described_tune(lines, _details(texts, syllables, track_names)), parts=tuple(parts))
 
 
 def _parsed(data: bytes) -> tuple[Any, int, dict[float, float]]:

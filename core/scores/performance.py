@@ -1,7 +1,7 @@
 """Written music to timed notes and bars."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -54,7 +54,7 @@ def perform(sheet: Sheet, number: str = "") -> Tune:
 
     measures, starts = zip(*(pair for pair in max(timed, key=len) if pair[0].length), strict=True)
     bars = tuple(map(Bar, (measure.number for measure in measures), to_seconds(np.array(starts), beat_s_from).tolist()))
-    return described_tune(melodic_lines(parts), sheet.details, bars, number)
+    return replace(described_tune(melodic_lines(parts), sheet.details, bars, number), parts=tuple(parts))
 
 
 def _starts(measures: list[Measure]) -> list[float]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from humdex.core.errors import HumdexError
 from humdex.core.melody.types import Melody
+from humdex.core.scores.part import Part
 
 BadTuneHandler = Callable[[str, HumdexError], object]  # takes a tune's number in its book, and what is wrong with it
 
@@ -27,3 +28,4 @@ class Tune:
     metadata: dict[str, str] = field(default_factory=dict)
     bars: tuple[Bar, ...] = ()
     number: str = ""  # what its book calls it (ABC's X: field); empty outside a book
+    parts: tuple[Part, ...] = field(default=(), compare=False)  # every pitched note of a score, tune or not
