@@ -22,6 +22,8 @@ BANDS_PER_SEMITONE = 3
 
 _LOWEST_TREBLE_NOTE = 40
 _BASS_DECIMATION = 8
+_TAPS = np.arange(-4 * _BASS_DECIMATION, 4 * _BASS_DECIMATION + 1)
+BASS_FILTER = (np.sinc(_TAPS / _BASS_DECIMATION) * np.hamming(len(_TAPS)) / _BASS_DECIMATION).astype(np.float32)
 _CACHED_SAMPLES = 64 * 1280  # transformed at a time, to stay in the processor's cache
 _CHUNK_FRAMES = 2048
 _MARGIN_FRAMES = 160  # beyond what any frame's result depends on; even, as the network pairs frames
@@ -44,7 +46,7 @@ class Analysis:
         """Fills `power`, of shape (frames, bands)."""
         hop = HOP * self.rate_hz // RATE_HZ
         windows = sliding_window_view(np.pad(samples, (self.window // 2, self.window)), self.window)[::hop]
-        taper, octaves = _tables(self, tuning_cents)
+        taper, octaves = tables(self, tuning_cents)
         padded = np.zeros((_CACHED_SAMPLES // self.padded, self.padded), np.float32)
         for first in range(0, len(power), len(padded)):
             rows = power[first : first + len(padded)]
@@ -60,7 +62,7 @@ BANDS = TREBLE.bands + BASS.bands + 1  # the last is always zero, and stands for
 
 
 @cache
-def _tables(analysis: Analysis, tuning_cents: int) -> tuple[Floats, list[tuple[slice, Floats]]]:
+def tables(analysis: Analysis, tuning_cents: int) -> tuple[Floats, list[tuple[slice, Floats]]]:
     """The window, and triangular bands an octave at a time: as one matrix they would be nearly all zeros."""
     bin_hz = analysis.rate_hz / analysis.padded
     centre_hz = midi_to_hz(analysis.lowest_midi + np.arange(analysis.bands) / BANDS_PER_SEMITONE + tuning_cents / 100)
@@ -89,10 +91,8 @@ def band_power(samples: Floats, tuning_cents: int = 0) -> Floats:
 
 
 def _decimated(samples: Floats) -> Floats:
-    taps = np.arange(-4 * _BASS_DECIMATION, 4 * _BASS_DECIMATION + 1)
-    low_pass = np.sinc(taps / _BASS_DECIMATION) * np.hamming(len(taps)) / _BASS_DECIMATION
-    windows = sliding_window_view(np.pad(samples, taps[-1]), len(taps))[::_BASS_DECIMATION]
-    return np.einsum("ij,j->i", windows, low_pass.astype(np.float32))
+    windows = sliding_window_view(np.pad(samples, _TAPS[-1]), len(_TAPS))[::_BASS_DECIMATION]
+    return np.einsum("ij,j->i", windows, BASS_FILTER)
 
 
 def _harmonic_stack() -> Ints:

@@ -5,6 +5,7 @@ import json
 import lzma
 import tarfile
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -52,6 +53,17 @@ def hums(data: Path, **wanted: str) -> Iterator[tuple[Path, Floats, Floats]]:
     for row in index(data / "hums", **wanted):
         midi = pitch[row["file"]]
         yield data / "hums" / row["file"], (np.arange(len(midi)) + 0.5) * _HUM_LABEL_S, midi
+
+
+def tunes(data: Path, which: slice) -> list[Melody]:
+    """From the catalog, by their places in it. Each starts at 0 s."""
+    with lzma.open(data / "catalog" / "tunes.jsonl.xz") as lines:
+        rows = [json.loads(line) for line in islice(lines, which.start, which.stop, which.step)]
+    melodies = []
+    for row in rows:
+        step_s, rest_s = np.array([row["step_ms"], row["rest_ms"]]) / 1e3
+        melodies.append(Melody(np.array(row["pitch"]), step_s.cumsum() - step_s, step_s.cumsum() - rest_s))
+    return melodies
 
 
 def noises(data: Path, split: str) -> list[Path]:

@@ -1,13 +1,15 @@
 """Training the pitch network."""
 
+from functools import partial
+
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn import functional
 
 from humdex.core.progress import Progress
 from humdex.core.transcription.features import network_inputs
 from humdex.training.transcription.corpus import Corpus
+from humdex.training.transcription.descent import descend, event_loss
 from humdex.training.transcription.network import EVENTS, PITCHES, PitchNetwork
 
 BATCH = 12
@@ -17,28 +19,14 @@ _FLATNESS_WEIGHT = 0.03
 
 
 def fit_network(network: PitchNetwork, corpus: Corpus, steps: int, progress: Progress) -> None:
-    # Muon takes the weight matrices: in so short a run it gets much further than Adam with their correlated inputs.
-    matrices = [p for name, p in network.named_parameters() if p.ndim == 2 and "score" not in name]
-    others = [p for p in network.parameters() if all(p is not matrix for matrix in matrices)]
-    optimizers = [
-        torch.optim.Muon(matrices, lr=4e-3, weight_decay=0.03, adjust_lr_fn="match_rms_adamw"),
-        torch.optim.AdamW(others, lr=5e-3, weight_decay=0),
-    ]
-    schedules = [
-        torch.optim.lr_scheduler.LambdaLR(optimizer, lambda step: min((step + 1) / 50, 1, 1.25 * (1 - step / steps)))
-        for optimizer in optimizers
-    ]
-    for step in range(steps):
+    def loss() -> Tensor:
         inputs, labels = _batch(corpus)
         with torch.autocast("cpu", torch.bfloat16):
             log_probability, _, _, events = network(**inputs)
-        network.zero_grad()
-        (_pitch_loss(log_probability, labels) + _event_loss(events, labels)).backward()
-        torch.nn.utils.clip_grad_norm_(network.parameters(), 2)
-        for optimizer, schedule in zip(optimizers, schedules, strict=True):
-            optimizer.step()
-            schedule.step()
-        progress("training the pitch network", step + 1, steps)
+        wanted = torch.stack([labels[event] for event in EVENTS], 2)
+        return _pitch_loss(log_probability, labels) + event_loss(events, wanted, _EVENT_WEIGHTS)
+
+    descend(network, loss, steps, partial(progress, "training the pitch network"))
 
 
 def _batch(corpus: Corpus) -> tuple[dict[str, Tensor], dict[str, Tensor]]:
@@ -60,9 +48,3 @@ def _pitch_loss(log_probability: Tensor, labels: dict[str, Tensor]) -> Tensor:
     within = (nearby - 30 * (distance.abs() > 0.5)).logsumexp(2)
     fit = torch.where(labels["exact"], (bell * nearby).sum(2), within)
     return -(fit * known + _FLATNESS_WEIGHT * log_probability.mean(2) * (labels["voiced"] == 0) * ~known).mean()
-
-
-def _event_loss(events: Tensor, labels: dict[str, Tensor]) -> Tensor:
-    wanted = torch.stack([labels[event] for event in EVENTS], 2)
-    loss = functional.binary_cross_entropy_with_logits(events, wanted.nan_to_num(), reduction="none")
-    return (loss * ~wanted.isnan() * _EVENT_WEIGHTS).sum(2).mean()

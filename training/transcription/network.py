@@ -14,18 +14,22 @@ EVENTS = ("voiced", "sounding", "onset")
 STACK = HARMONIC_STACK.shape[1]
 CELL = 16  # channels
 
+Pair = tuple[int, int]
+
 
 class Convolution(nn.Linear):
-    """Over (notes, time), keeping their sizes. The weights are a plain matrix, which the Muon optimizer needs."""
+    """Over (notes, time), padded to keep their sizes. The weights are a plain matrix, as the Muon optimizer needs."""
 
-    def __init__(self, inputs: int, outputs: int, kernel: tuple[int, int] = (1, 1), dilation: int = 1) -> None:
+    def __init__(
+        self, inputs: int, outputs: int, kernel: Pair = (1, 1), dilation: Pair = (1, 1), stride: Pair = (1, 1)
+    ) -> None:
         super().__init__(inputs * kernel[0] * kernel[1], outputs)
-        self.kernel, self.dilation = kernel, dilation
+        self.kernel, self.dilation, self.stride = kernel, dilation, stride
 
     def forward(self, x: Tensor) -> Tensor:
         weight = self.weight.view(self.out_features, *self.kernel, -1).permute(0, 3, 1, 2)
-        padding = self.kernel[0] // 2, self.kernel[1] // 2 * self.dilation
-        return functional.conv2d(x, weight, self.bias, padding=padding, dilation=(1, self.dilation))
+        padding = [(size - 1) // 2 * gap for size, gap in zip(self.kernel, self.dilation, strict=True)]
+        return functional.conv2d(x, weight, self.bias, self.stride, padding, self.dilation)
 
 
 class Salience(nn.Module):
@@ -41,7 +45,7 @@ class Salience(nn.Module):
         self.narrow = nn.Linear(2 * CELL, CELL, bias=False)
         self.register = nn.Parameter(torch.zeros(CELL, len(NOTES), 1))
         self.near = Convolution(CELL, CELL, (3, 3))
-        self.far = Convolution(CELL, CELL, (1, 5), dilation=2)
+        self.far = Convolution(CELL, CELL, (1, 5), dilation=(1, 2))
         self.score = Convolution(CELL, 2 * BANDS_PER_SEMITONE)
 
     def forward(self, spectrum: Tensor) -> tuple[Tensor, Tensor]:
@@ -62,21 +66,34 @@ class Salience(nn.Module):
 
 
 class Events(nn.Module):
-    """From what is known of the winning pitch and of the levels, a logit for each of EVENTS."""
+    """From what is known of the winning pitch and of the levels, a logit for each event."""
 
-    def __init__(self, inputs: int, channels: int = 64) -> None:
+    def __init__(self, inputs: int, outputs: int = len(EVENTS), channels: int = 64) -> None:
         super().__init__()
         self.read = nn.Linear(inputs, channels)
         self.layers = nn.ModuleList(
-            Convolution(channels, channels, (1, 3), dilation) for dilation in (1, 2, 4, 8, 16, 1)
+            Convolution(channels, channels, (1, 3), (1, dilation)) for dilation in (1, 2, 4, 8, 16, 1)
         )
-        self.score = nn.Linear(channels, len(EVENTS))
+        self.score = nn.Linear(channels, outputs)
 
     def forward(self, features: Tensor) -> Tensor:
         x = self.read(features)[:, None].permute(0, 3, 1, 2)
         for layer in self.layers:
             x = (x + layer(x)).relu()
         return self.score(x.permute(0, 2, 3, 1)[:, 0])
+
+
+def pitch_near(best: Tensor, log_probability: Tensor, pitches: Tensor) -> tuple[Tensor, Tensor]:
+    """The mean pitch around the best, and the probability there; each of shape (batch, frames, 1)."""
+    near = best.clamp(2, pitches.shape[0] - 3) + torch.arange(-2, 3, device=best.device)
+    weights = log_probability.gather(2, near).exp()
+    certainty = weights.sum(2, keepdim=True)
+    return (weights * pitches[near]).sum(2, keepdim=True) / certainty, certainty
+
+
+def motion(midi: Tensor) -> list[Tensor]:
+    glide = midi - torch.cat([midi[:, :1], midi[:, :-1]], 1)
+    return [(2 * glide).tanh(), (glide / 3).tanh(), (glide.abs() / 2).tanh(), (midi - 64) / 24]
 
 
 class PitchNetwork(nn.Module):
@@ -92,19 +109,14 @@ class PitchNetwork(nn.Module):
         log_probability = logits.float().log_softmax(2)
         with torch.no_grad():
             best = logits.argmax(2, keepdim=True)
-            near = best.clamp(2, PITCHES.shape[0] - 3) + torch.arange(-2, 3)
-            weights = log_probability.gather(2, near).exp()
-            certainty = weights.sum(2, keepdim=True)
-            midi = (weights * PITCHES[near]).sum(2, keepdim=True) / certainty
+            midi, certainty = pitch_near(best, log_probability, PITCHES)
 
             note = best[..., 0] // BANDS_PER_SEMITONE
             pairs = cells.shape[3]
             place = note * pairs + torch.arange(2 * pairs) // 2
             cell = cells.flatten(2).gather(2, place[:, None].expand(-1, CELL, -1)).transpose(1, 2)
-            glide = midi - torch.cat([midi[:, :1], midi[:, :-1]], 1)
-            motion = [(2 * glide).tanh(), (glide / 3).tanh(), (glide.abs() / 2).tanh(), (midi - 64) / 24]
             strength = [2 * certainty - 1, logits.gather(2, best) / 8, cell / 4]
-            features = torch.cat([levels, spectrum.gather(2, self.stack[note]) * 4 - 1.5, *motion, *strength], 2)
+            features = torch.cat([levels, spectrum.gather(2, self.stack[note]) * 4 - 1.5, *motion(midi), *strength], 2)
         return log_probability, midi[..., 0], certainty[..., 0], self.events(features).float()
 
 

@@ -55,6 +55,11 @@ def render(melody: Melody, program: int, soundfont: Path, velocities: int | np.n
     score.tracks[0].program = program
     for note, velocity in zip(score.tracks[0].notes, np.broadcast_to(velocities, len(melody)), strict=True):
         note.velocity = int(velocity)
+    return synthesize(score, soundfont)
+
+
+def synthesize(score: Any, soundfont: Path) -> bytes:
+    """A symusic score as a WAV file."""
     if not soundfont.is_file():
         raise HumdexError("not_found", f"The soundfont {soundfont} is not installed.")
     with tempfile.TemporaryDirectory() as folder:
@@ -73,7 +78,7 @@ def solos(rng: np.random.Generator, duration_s: float = 28) -> Iterator[Take]:
                 phrases = [random_tune(rng, lowest, highest, duration_s / 4) for _ in range(4)]
                 melody = _in_turn(phrases)
                 samples = samples_of(render(melody, program, soundfont, rng.integers(60, 115, len(melody))))
-                yield _with_releases(
+                yield with_releases(
                     Take.of_notes(samples[: round((melody.offset_s[-1] + 0.6) * RATE_HZ)], melody), melody
                 )
 
@@ -85,7 +90,7 @@ def _in_turn(phrases: list[Melody]) -> Melody:
     return Melody(midi.astype(int), onset_s + shift_s, offset_s + shift_s)
 
 
-def _with_releases(take: Take, melody: Melody) -> Take:
+def with_releases(take: Take, melody: Melody) -> Take:
     """A released note rings on for a time that the score does not tell."""
     for offset_s in melody.offset_s:
         for event, unknown_s in (("sounding", _RELEASE_S), ("voiced", _RING_S)):

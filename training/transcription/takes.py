@@ -7,7 +7,7 @@ import numpy as np
 
 from humdex.core.arrays import Floats
 from humdex.core.audio.decode import RATE_HZ
-from humdex.core.melody.types import Melody
+from humdex.core.melody.types import Melody, PitchTrack
 
 LABEL_HOP = 64
 LABEL_S = LABEL_HOP / RATE_HZ
@@ -54,6 +54,9 @@ class Take:
     @property
     def time_s(self) -> Floats:
         return np.arange(len(self.labels)) * LABEL_S
+
+    def track(self) -> PitchTrack:
+        return PitchTrack(LABEL_S, np.nan_to_num(self.labels["midi"]))
 
     def between(self, start_s: float, end_s: float) -> np.ndarray:
         """The labels of that time, to write to."""

@@ -1,0 +1,1 @@
+"""The lead network, which follows the melody through a band."""
