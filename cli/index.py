@@ -41,7 +41,7 @@ def setting(*names: str, **details: Any) -> Any:
 def command(paths: tuple[Path, ...], folder: Path | None, database: str | None, as_json: bool, **choices: Any) -> None:
     """Add files, folders, or the files that a CSV lists.
 
-    Takes MIDI, MusicXML, ABC, kern and sung recordings. A CSV has the column `file`, and optionally `id`, `title`,
+    Takes MIDI, MusicXML, ABC, kern and recordings. A CSV has the column `file`, and optionally `id`, `title`,
     `artist`, `tune` and any others. Running again reads only what has changed.
     """
     from humdex.indexer.library import Library

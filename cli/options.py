@@ -21,6 +21,30 @@ database = click.option(
 )
 
 
+def _pairs(ctx: click.Context, parameter: click.Parameter, texts: tuple[str, ...]) -> dict[str, str]:
+    if not all(":" in text for text in texts):
+        raise click.BadParameter("write it as KEY:VALUE")
+    return dict(text.split(":", 1) for text in texts)
+
+
+where = click.option(
+    "--where",
+    metavar="KEY:VALUE",
+    multiple=True,
+    callback=_pairs,
+    help="Only songs with this detail or tag, such as emotion:calm.",
+)
+top = click.option(
+    "--top",
+    type=click.IntRange(1),
+    default=10,
+    show_default=True,
+    envvar="HUMDEX_TOP",
+    show_envvar=True,
+    help="How many tunes to list.",
+)
+
+
 def _remember_json(ctx: click.Context, _: click.Parameter, wanted: bool) -> bool:
     ctx.meta["json"] = wanted
     return wanted

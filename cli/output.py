@@ -4,12 +4,15 @@ import json
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
 from humdex.core.errors import HumdexError
 from humdex.core.progress import Progress
+
+if TYPE_CHECKING:
+    from humdex.indexer.results import SongName
 
 Answer = TypeVar("Answer")
 
@@ -21,6 +24,10 @@ def print_json(value: Any) -> None:
 def printable(text: str) -> str:
     """Text from a file or a user, with nothing left in it that a terminal would obey."""
     return "".join(character if character.isprintable() else " " for character in text)
+
+
+def song_name(song: "SongName") -> str:
+    return printable(f"{song.title}{' — ' if song.artist else ''}{song.artist} [{song.id}]")
 
 
 def answer_each(

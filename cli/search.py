@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 import click
 
 from humdex.cli import options
-from humdex.cli.output import answer_each, printable
+from humdex.cli.output import answer_each, printable, song_name
 
 if TYPE_CHECKING:
-    from humdex.indexer.results import SearchResult, SongName
+    from humdex.indexer.results import SearchResult
 
 method_option = click.option(
     "--method",
@@ -22,16 +22,6 @@ method_option = click.option(
 )
 
 
-def _pairs(ctx: click.Context, parameter: click.Parameter, texts: tuple[str, ...]) -> dict[str, str]:
-    if not all(":" in text for text in texts):
-        raise click.BadParameter("write it as KEY:VALUE")
-    return dict(text.split(":", 1) for text in texts)
-
-
-def _name(song: "SongName") -> str:
-    return printable(f"{song.title}{' — ' if song.artist else ''}{song.artist} [{song.id}]")
-
-
 def _clock(seconds: float) -> str:
     return "{}:{:02}".format(*divmod(round(seconds), 60))
 
@@ -40,28 +30,20 @@ def _show(file: str, found: "SearchResult") -> None:
     if not found.results:
         verdict = "no songs to compare it with"
     else:
-        verdict = _name(found.results[0]) if found.match else "no match; these are the nearest"
+        verdict = song_name(found.results[0]) if found.match else "no match; these are the nearest"
     click.secho(f"{printable(file)}: {verdict}", bold=True)
     for rank, result in enumerate(found.results, 1):
         passage = f"{_clock(result.start_s)}–{_clock(result.end_s)}"
-        click.echo(f"{rank:3}. {result.confidence:4.0%}  {passage:>11}  {_name(result)}")
+        click.echo(f"{rank:3}. {result.confidence:4.0%}  {passage:>11}  {song_name(result)}")
         if result.also:
-            click.echo(f"{'':24}also {'; '.join(map(_name, result.also))}")
+            click.echo(f"{'':24}also {'; '.join(map(song_name, result.also))}")
 
 
 @click.command("search")
 @click.argument("files", metavar="FILE...", nargs=-1, required=True)
-@click.option(
-    "--top",
-    type=click.IntRange(1),
-    default=10,
-    show_default=True,
-    envvar="HUMDEX_TOP",
-    show_envvar=True,
-    help="How many tunes to list.",
-)
+@options.top
 @method_option
-@click.option("--where", metavar="KEY:VALUE", multiple=True, callback=_pairs, help="Only songs with this metadata.")
+@options.where
 @options.library
 @options.database
 @options.json

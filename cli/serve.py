@@ -24,6 +24,7 @@ def settings_options(function: Callable[..., None]) -> Callable[..., None]:
         function = click.option(
             f"--{setting.name.replace('_', '-')}",
             default=setting.default or None,
+            is_flag=setting.type is bool,
             show_default=True,
             envvar=f"HUMDEX_{setting.name.upper()}",
             show_envvar=True,

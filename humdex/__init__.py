@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from humdex.core.transcription.transcribe import transcribe as transcribe
     from humdex.indexer.ingest.report import IndexReport as IndexReport
     from humdex.indexer.library import Library as Library
+    from humdex.indexer.results import Recommendation as Recommendation
     from humdex.indexer.results import Result as Result
     from humdex.indexer.results import SearchResult as SearchResult
     from humdex.indexer.results import Song as Song
@@ -29,6 +30,7 @@ _HOMES = {
     "Melody": "core.melody.types",
     "Note": "core.melody.types",
     "PitchTrack": "core.melody.types",
+    "Recommendation": "indexer.results",
     "Result": "indexer.results",
     "SearchResult": "indexer.results",
     "Song": "indexer.results",

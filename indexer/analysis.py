@@ -1,27 +1,28 @@
 """A file's bytes to what the library stores of it. This is the work that runs in other processes."""
 
 import json
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from typing import NamedTuple
 
 import numpy as np
 
 from humdex.core.audio.decode import AUDIO_SUFFIXES
 from humdex.core.errors import HumdexError
-from humdex.core.melody.embedding import song_embedding
 from humdex.core.melody.sequence import fingerprint, pack
+from humdex.core.recommendation.content import content_vector
 from humdex.core.scores.read import MAX_SCORE_BYTES, READER_VERSION, SCORE_SUFFIXES, looks_like_score, read_score
 from humdex.core.scores.tune import Tune
-from humdex.core.transcription.transcribe import TRANSCRIBER_VERSION, transcribe
+from humdex.core.tagging.tags import SURE, TAGGER_VERSION, Tags
+from humdex.core.transcription.recording import read_recording
+from humdex.core.transcription.transcribe import TRANSCRIBER_VERSION
 from humdex.indexer.details import MAX_VALUE_CHARACTERS, Details, clean, digest
 from humdex.indexer.music import BAR, EMBEDDING, Line, Music
 
-MAX_RECORDING_BYTES = 256 * 2**20
-MAX_RECORDING_S = 20 * 60
-MIN_SUNG_NOTES = 6
+MAX_RECORDING_BYTES = 256 * 2**20  # of one that is given as bytes; a file on disk is streamed, and may be any size
+MAX_RECORDING_S = 3 * 3600
 
-SCORE_STAGES = json.dumps({"scores": READER_VERSION})
-RECORDING_STAGES = json.dumps({"transcription": TRANSCRIBER_VERSION})
+SCORE_STAGES = json.dumps({"scores": READER_VERSION, "tags": TAGGER_VERSION})
+RECORDING_STAGES = json.dumps({"transcription": TRANSCRIBER_VERSION, "tags": TAGGER_VERSION})
 CURRENT_STAGES = (SCORE_STAGES, RECORDING_STAGES)
 SUFFIXES = SCORE_SUFFIXES | AUDIO_SUFFIXES
 
@@ -56,17 +57,28 @@ class Analysis(NamedTuple):
     music: list[Music]  # for each heading
 
 
-def analyse(data: bytes, name: str) -> Analysis:
+def analyse(source: bytes | Path, name: str) -> Analysis:
+    """A path must be one that `is_streamed`."""
     faults: list[tuple[str, str, str]] = []
-    check_size(name, len(data))
-    if _is_recording(data, name):
-        tunes, stages = [_sung(data)], RECORDING_STAGES
+    if isinstance(source, bytes):
+        check_size(name, len(source))
+    if isinstance(source, Path) or is_recording(source, name):
+        tunes = [read_recording(source, MAX_RECORDING_S)]
+        music = [_music(tunes[0], Tags(), recorded=True)]
     else:
-        tunes = read_score(data, name, lambda tune, error: faults.append((tune, error.code, error.message)))
-        stages = SCORE_STAGES
-    music = [_music(tune, stages) for tune in tunes]
+        tunes = read_score(source, name, lambda tune, error: faults.append((tune, error.code, error.message)))
+        music = [_music(tune, Tags(), recorded=False) for tune in tunes]
     numbers = [tune.number for tune in tunes]
     return Analysis(Contents(list(map(_heading, numbers, music)), faults), music)
+
+
+def is_recording(data: bytes, name: str) -> bool:
+    return not _named_as_score(name) and not looks_like_score(data)
+
+
+def is_streamed(name: str, size_bytes: int) -> bool:
+    """Whether the file is best left on the disk. A small one is looked into, as it may be a score misnamed."""
+    return size_bytes > MAX_SCORE_BYTES and not _named_as_score(name)
 
 
 def check_size(name: str, size_bytes: int) -> None:
@@ -85,28 +97,27 @@ def _named_as_score(name: str) -> bool:
     return PurePath(name).suffix.lower() in SCORE_SUFFIXES
 
 
-def _is_recording(data: bytes, name: str) -> bool:
-    return not _named_as_score(name) and not looks_like_score(data)
-
-
-def _sung(data: bytes) -> Tune:
-    melody = transcribe(data, max_s=MAX_RECORDING_S).melody()
-    if len(melody) < MIN_SUNG_NOTES or not np.ptp(melody.midi):
-        raise HumdexError("no_melody", f"No melody was heard: a song needs {MIN_SUNG_NOTES} notes, not all alike.")
-    return Tune((melody,))
-
-
-def _music(tune: Tune, stages: str) -> Music:
+def _music(tune: Tune, tags: Tags, recorded: bool) -> Music:
     sequences = [pack(melody) for melody in tune.lines]
     details = {**tune.metadata, "title": tune.title, "artist": tune.artist}
     return Music(
         [Line(fingerprint(s), float(melody.onset_s[0]), s) for s, melody in zip(sequences, tune.lines, strict=True)],
         {name: clean(value[: MAX_VALUE_CHARACTERS - len(name)]) for name, value in details.items() if value},
+        _labels(tags),
+        recorded,
         round(max(float(melody.offset_s[-1]) for melody in tune.lines), 3),
-        stages,
-        song_embedding(sequences[0]).astype(EMBEDDING).tobytes(),
+        RECORDING_STAGES if recorded else SCORE_STAGES,
+        content_vector(sequences[0], tags).astype(EMBEDDING).tobytes(),
         np.array([(bar.number, bar.onset_s) for bar in tune.bars], BAR).tobytes(),
     )
+
+
+def _labels(tags: Tags) -> Details:
+    """Any piece has some emotion, but a hum has no genre and a band no one instrument."""
+    ranked = {"genre": tags.genre, "instrument": tags.instrument, "emotion": tags.emotion}
+    return {
+        name: one[0].label for name, one in ranked.items() if one and (name == "emotion" or one[0].probability >= SURE)
+    }
 
 
 def _heading(number: str, music: Music) -> Heading:

@@ -2,13 +2,14 @@
 
 import sqlite3
 import zlib
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
+from importlib import import_module
 from pathlib import Path
 from typing import Any, TypeVar
 
 from filelock import FileLock, Timeout
-from sqlalchemy import URL, Connection, Engine, create_engine, event, func, inspect, make_url, select, text
+from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, func, inspect, make_url, select, text
 from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError
 
 from humdex.core.errors import HumdexError
@@ -44,6 +45,17 @@ class Database:
 
     def close(self) -> None:
         self._engine.dispose()
+
+    @property
+    def address(self) -> str:
+        """With its password, for a child process."""
+        return self.url.render_as_string(hide_password=False)
+
+    def shrink(self) -> None:
+        """Empty SQLite's log, which still holds what was just deleted. A long read elsewhere puts that off."""
+        if self._file:
+            with suppress(sqlite3.Error), closing(sqlite3.connect(self._file, timeout=1)) as connection:
+                connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
@@ -95,6 +107,7 @@ class Database:
             with self.lock("migration"):
                 if self._file:
                     with self.reading() as connection:
+                        connection.exec_driver_sql("PRAGMA auto_vacuum = FULL")  # takes only on an empty file
                         connection.exec_driver_sql("PRAGMA journal_mode = WAL")
                 if self._version() != schema.VERSION:
                     self._migrate()
@@ -151,6 +164,14 @@ def chunks(items: Sequence[Item]) -> Iterator[Sequence[Item]]:
     return (items[start : start + MAX_PARAMETERS] for start in range(0, len(items), MAX_PARAMETERS))
 
 
+def upsert(connection: Connection, table: Table, rows: Sequence[Mapping[str, Any]], changing: Sequence[str]) -> None:
+    """Insert the rows; of one whose key is there already, take only the `changing` columns."""
+    if rows:
+        new = import_module(f"sqlalchemy.dialects.{connection.dialect.name}").insert(table)
+        changes = {name: new.excluded[name] for name in changing}
+        connection.execute(new.on_conflict_do_update(index_elements=table.primary_key, set_=changes), rows)
+
+
 def _parse(address: str) -> URL:
     try:
         url = make_url(address)
@@ -170,6 +191,7 @@ def _sqlite_engine(url: URL) -> Engine:
     def configure(connection: sqlite3.Connection, _: Any) -> None:
         connection.execute("PRAGMA foreign_keys = ON")
         connection.execute("PRAGMA synchronous = FULL")
+        connection.execute("PRAGMA secure_delete = ON")
 
     return engine
 

@@ -2,6 +2,8 @@
 
 Details come in layers. Each overrides the ones before it and is replaced as a whole by its own source, so a changed
 CSV row needs no analysis and an edit outlasts every later run. An empty value hides the layers below.
+
+The layer "tags" holds what the models say of the song. It is no detail, and gives way to a detail of the same name.
 """
 
 import base64
@@ -46,7 +48,7 @@ def digest(data: bytes) -> int:
 
 
 def facet(name: str, value: str) -> int:
-    return digest(f"{fold(name)}\n{fold(value)}".encode())
+    return digest(f"{fold(name)}\n{fold(value.replace('_', ' '))}".encode())
 
 
 def merged(layers: Mapping[str, Details]) -> Details:
@@ -54,6 +56,10 @@ def merged(layers: Mapping[str, Details]) -> Details:
     for name in LAYERS:
         details.update(layers.get(name, {}))
     return {name: value for name, value in details.items() if value}
+
+
+def standing_tags(layers: Mapping[str, Details], details: Details) -> Details:
+    return {name: label for name, label in layers.get("tags", {}).items() if name not in details}
 
 
 def given(title: str | None, artist: str | None, metadata: Mapping[str, str] | None) -> Details:

@@ -18,17 +18,19 @@ from humdex.core.errors import HumdexError
 from humdex.core.matching.match import METHODS
 from humdex.core.melody.types import Melody, Note, PitchTrack
 from humdex.core.progress import Progress, unreported
-from humdex.indexer import catalog, details, log, store
+from humdex.indexer import catalog, details, feedback, log, store
 from humdex.indexer.database import Database
+from humdex.indexer.feedback import Listener
 from humdex.indexer.ingest.options import FILE_TIMEOUT_S, Options
 from humdex.indexer.ingest.report import IndexReport
 from humdex.indexer.naming import name_matches
-from humdex.indexer.results import SearchResult, SimilarSong, Song, SongPage
-from humdex.indexer.similar import Embeddings
+from humdex.indexer.recommender import Recommender
+from humdex.indexer.results import Job, PlaysReport, Recommendation, SearchResult, SimilarSong, Song, SongPage
 
 if TYPE_CHECKING:
     from humdex.indexer.check import CheckReport
     from humdex.indexer.generations import Generations
+    from humdex.indexer.jobs import Jobs
     from humdex.indexer.live import LiveIndex, View
     from humdex.indexer.segment import LineRow
 
@@ -54,7 +56,8 @@ class Library:
         self._database = Database(self.folder, database, create)
         self._live: LiveIndex | None = None
         self._loading = threading.Lock()
-        self._embeddings: Embeddings | None = None
+        self._jobs: Jobs | None = None
+        self._recommender = Recommender(self.folder, self._database)
         if create and self._generations().mark() is None and not len(self):
             self._generations().refreshed()  # so that it is whole even if its first run is cut short
 
@@ -67,6 +70,9 @@ class Library:
     def close(self) -> None:
         if self._live:
             self._live.close()
+        if self._jobs:
+            self._jobs.close()
+        self._recommender.close()
         self._database.close()
 
     def __len__(self) -> int:
@@ -108,15 +114,30 @@ class Library:
         artist: str | None = None,
         metadata: Mapping[str, str] | None = None,
     ) -> list[Song]:
-        """Add a score, every tune of a book, or a sung recording. All are searchable on return, or none is added."""
+        """Add a score, every tune of a book, or a recording. All are searchable on return, or none is added."""
         from humdex.indexer.ingest.upload import upload
 
-        given = details.given(title or None, artist or None, metadata)
-        added = upload(self._database, data, name, (id or "").strip(), {k: v for k, v in given.items() if v})
+        added = upload(self._database, data, name, *_given(id, title, artist, metadata))
         if self._live:
             with suppress(HumdexError):  # the songs are committed, and the next search catches up anyway
                 self.view()
         return added
+
+    def submit(
+        self,
+        data: bytes,
+        name: str,
+        id: str | None = None,
+        title: str | None = None,
+        artist: str | None = None,
+        metadata: Mapping[str, str] | None = None,
+    ) -> Job:
+        """As `add`, but in the background. The file is safe in the library on return."""
+        return self._job_queue().submit(data, name, *_given(id, title, artist, metadata))
+
+    def job(self, id: str, wait: bool = False) -> Job:
+        """How a submitted file is getting on; with `wait`, how it ended."""
+        return self._job_queue().wait(id) if wait else self._job_queue().status(id)
 
     def song(self, id: str) -> Song:
         with self._database.reading() as connection:
@@ -127,17 +148,30 @@ class Library:
         with self._database.reading() as connection:
             return catalog.melody(connection, id)
 
-    def songs(self, q: str = "", limit: int | None = 50, offset: int = 0) -> SongPage:
-        """Songs by title; with `q`, those whose id, title, artist or metadata hold all its words."""
-        with self._database.reading() as connection:
-            return catalog.page(connection, q, limit, offset)
+    def excerpt(self, id: str, start_s: float, end_s: float) -> bytes:
+        """That passage of the song's recording, as an MP3. Raises `no_recording` if there is none, or it is gone."""
+        from humdex.indexer.playback import song_excerpt
 
-    def export(self, out: TextIO, q: str = "") -> None:
+        return song_excerpt(self._database, id, start_s, end_s)
+
+    def songs(
+        self, q: str = "", limit: int | None = 50, offset: int = 0, where: Mapping[str, str] | None = None
+    ) -> SongPage:
+        """Songs by title: those whose id, title, artist or metadata hold all the words of `q`, and `where` allows."""
+        with self._database.reading() as connection:
+            return catalog.page(connection, q, limit, offset, where or {})
+
+    def tags(self) -> dict[str, dict[str, int]]:
+        """How many songs have each genre, instrument and emotion."""
+        with self._database.reading() as connection:
+            return catalog.tag_counts(connection)
+
+    def export(self, out: TextIO, q: str = "", where: Mapping[str, str] | None = None) -> None:
         """Write the songs as a CSV that `index` takes."""
         from humdex.indexer.table import write_table
 
         with self._database.reading() as connection:
-            write_table(list(catalog.listing(connection, q)), details.RESERVED_NAMES, out)
+            write_table(list(catalog.listing(connection, q, where or {})), details.RESERVED_NAMES, out)
 
     def edit(
         self, id: str, title: str | None = None, artist: str | None = None, metadata: Mapping[str, str] | None = None
@@ -154,11 +188,35 @@ class Library:
             store.remove_by_hand(change, _each(ids))
 
     def similar(self, id: str, top: int = 10) -> list[SimilarSong]:
+        """The songs whose melody, tags and sound are most like this one's."""
         _check_top(top)
-        with self._database.reading() as connection:
-            if self._embeddings is None or self._embeddings.revision != log.latest(connection):
-                self._embeddings = Embeddings.load(connection)
-            return self._embeddings.similar(connection, id, top)
+        return self._recommender.similar(id, top)
+
+    def recommend(
+        self,
+        like: str | Iterable[str] = (),
+        dismiss: str | Iterable[str] = (),
+        listener: Listener | None = None,
+        top: int = 10,
+    ) -> list[Recommendation]:
+        """What to hear next, from these songs, a listener's history, or both. Nothing is stored."""
+        _check_top(top)
+        return self._recommender.recommend(_each(like), _each(dismiss), listener, top)
+
+    def listener(self, id: str, secret: bool = False) -> Listener:
+        """The listener of that id, which is yours to choose; or the one who holds that `secret`, as browsers do."""
+        number = feedback.holding(id) if secret else feedback.named(id)
+        return Listener(self._database, number, self._recommender.learn_soon)
+
+    def import_plays(self, plays: Iterable[tuple[str, str, int]]) -> PlaysReport:
+        """Rows of a listener's id, a song's id and a count, which replaces any earlier count."""
+        report = feedback.import_plays(self._database, plays)
+        self._recommender.learn_soon()
+        return report
+
+    def learn(self) -> None:
+        """Wait for what is otherwise done in the background: refitting to the feedback, if enough of it is new."""
+        self._recommender.learn()
 
     def search(
         self,
@@ -192,7 +250,10 @@ class Library:
         return SearchResult(ranking.sure and complete, results, elapsed_ms, stage_ms)
 
     def warm_up(self) -> None:
-        """Load the index, the networks and the compiled code now, and not in the first search or add."""
+        """Load the index, the networks and the compiled code now, and not in the first search or add.
+
+        Also takes up the jobs that an earlier process left.
+        """
         from humdex.core.synthesis.midi import midi_bytes
         from humdex.indexer import search
         from humdex.indexer.analysis import analyse
@@ -200,6 +261,7 @@ class Library:
 
         self.view()
         search.warm_up()
+        self._job_queue().resume()
         scale = Melody.from_notes(Note(60 + step, step, step + 1) for step in range(12))
         line = analyse(midi_bytes(scale), "scale.mid").music[0].lines[0]
         Segment.live().extended([LineRow(0, 0, line.fingerprint, line.sequence)])
@@ -234,6 +296,13 @@ class Library:
 
         return Generations(self.folder, self._database)
 
+    def _job_queue(self) -> "Jobs":
+        from humdex.indexer.jobs import Jobs
+
+        with self._loading:
+            self._jobs = self._jobs or Jobs(self._database)
+        return self._jobs
+
     def _allowed(self, where: Mapping[str, str]) -> Ints:
         with self._database.reading() as connection:
             return catalog.allowed_lines(connection, where)
@@ -241,6 +310,13 @@ class Library:
 
 def _each(one_or_many: Any) -> list[Any]:
     return [one_or_many] if isinstance(one_or_many, str | os.PathLike) else list(one_or_many)
+
+
+def _given(
+    song_id: str | None, title: str | None, artist: str | None, metadata: Mapping[str, str] | None
+) -> tuple[str, details.Details]:
+    given = details.given(title or None, artist or None, metadata)
+    return (song_id or "").strip(), {name: value for name, value in given.items() if value}
 
 
 def _check_top(top: int) -> None:

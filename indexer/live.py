@@ -109,7 +109,7 @@ class LiveIndex:
 
     def _compact(self) -> None:
         """In another process, which keeps this one's memory flat and its searches quick."""
-        job = (self._folder, self._database.url.render_as_string(hide_password=False))
+        job = (self._folder, self._database.address)
         mark = self._mark
         (outcome,) = self._sandbox.run(compact, [job], COMPACTION_TIMEOUT_S)
         self._sandbox.rest()

@@ -37,6 +37,7 @@ class Change:
     connection: Connection
     last_key: int
     removed_lines: list[int] = field(default_factory=list)
+    dropped_uploads: bool = False
 
     def new_key(self) -> int:
         self.last_key += 1
@@ -65,6 +66,8 @@ def changing(database: Database, dry_run: bool = False) -> Iterator[Change]:
                 "removed_lines": removed,
             },
         )
+    if change.dropped_uploads:
+        database.shrink()
 
 
 def library_uuid(connection: Connection) -> str:

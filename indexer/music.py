@@ -19,6 +19,8 @@ class Line(NamedTuple):
 class Music(NamedTuple):
     lines: list[Line]
     details: Details
+    tags: Details
+    recorded: bool
     duration_s: float
     stages: str
     embedding: bytes

@@ -1,6 +1,7 @@
 """What the library answers with. The command line and the API both serialize these, with `dataclasses.asdict`."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from humdex.core.melody.types import Note
 
@@ -17,6 +18,8 @@ class Song(SongName):
     metadata: dict[str, str]
     url: str | None  # `metadata["url"]`, when that is an http(s) address
     duration_s: float
+    tags: dict[str, str]  # model-labelled genre, instrument and emotion, less those that `metadata` names
+    recorded: bool  # it came from a recording, not a score
 
 
 @dataclass(frozen=True)
@@ -28,6 +31,44 @@ class SongPage:
 @dataclass(frozen=True)
 class SimilarSong(Song):
     score: float
+
+
+@dataclass(frozen=True)
+class Recommendation(SimilarSong):
+    because: SongName  # the liked or played song that did most for it
+
+
+@dataclass(frozen=True)
+class MetSong(Song):
+    opinion: Literal["like", "dismiss", "none"]
+    plays: int
+
+
+@dataclass(frozen=True)
+class History:
+    songs: list[MetSong]
+    total: int
+
+
+@dataclass(frozen=True)
+class PlaysReport:
+    imported: int
+    unknown_songs: list[str]  # their rows were left out
+
+
+@dataclass(frozen=True)
+class Job:
+    """The analysis of an upload. `ahead` counts the unfinished jobs before it."""
+
+    id: str
+    state: Literal["queued", "running", "done", "failed"]
+    ahead: int
+    songs: list[Song]
+    error: dict[str, str] | None  # `code` and `message`
+
+    @property
+    def finished(self) -> bool:
+        return self.state in ("done", "failed")
 
 
 @dataclass(frozen=True)

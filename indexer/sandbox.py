@@ -21,13 +21,16 @@ from humdex.core.errors import HumdexError
 
 Outcome = TypeVar("Outcome")
 WATCHDOG_SLACK_S = 0.5
+YIELDING = "--yielding"
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 
 class Sandbox:
     """One thread runs jobs in it; any thread may close it."""
 
-    def __init__(self) -> None:
+    def __init__(self, yielding: bool = False) -> None:
+        """A `yielding` child takes only the processor time that others leave."""
+        self._yielding = yielding
         self._child: subprocess.Popen[bytes] | None = None
         self._closed = False
         self._changing = threading.Lock()
@@ -76,7 +79,7 @@ class Sandbox:
         with self._changing:
             if self._child is None and not self._closed:
                 environment = {**os.environ, **ONE_THREAD, "PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
-                command = [sys.executable, "-P", "-m", __name__]
+                command = [sys.executable, "-P", "-m", __name__, *[YIELDING] * self._yielding]
                 self._child = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment)
             return self._child
 
@@ -84,6 +87,8 @@ class Sandbox:
 def _serve() -> None:
     """The child's side. It ends when its parent does, since its input closes."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if YIELDING in sys.argv and sys.platform != "win32":
+        os.nice(10)
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # whatever a library prints must not pass for an answer
     nowhere = os.open(os.devnull, os.O_WRONLY)

@@ -35,6 +35,7 @@ library = Table(
     Column("uuid", Text, primary_key=True),
     Column("revision", BigInteger, nullable=False),
     Column("last_key", BigInteger, nullable=False),  # songs, lines and files draw on it; none is used twice
+    Column("feedback_changes", BigInteger, nullable=False),  # feedback is counted apart, as it changes no song
 )
 
 # The revision log. A revision added the lines whose ids lie above the previous revision's `last_key`.
@@ -57,10 +58,13 @@ songs = Table(
     Column("title", Text, nullable=False),
     Column("artist", Text, nullable=False),
     Column("metadata", JSON, nullable=False),
-    Column("layers", JSON, nullable=False),  # what the five columns above derive from: see `details`
+    Column("tags", JSON, nullable=False),
+    Column("layers", JSON, nullable=False),  # what the six columns above derive from: see `details`
+    Column("recorded", Boolean, nullable=False),  # it came from a recording
+    Column("upload", Text, nullable=False),  # the id under which that is in `uploads`, or empty
     Column("duration_s", Double, nullable=False),
     Column("stages", Text, nullable=False),  # JSON: the version of each stage that analysed the song
-    Column("embedding", LargeBinary, nullable=False),  # little-endian float16
+    Column("embedding", LargeBinary, nullable=False),  # its `content_vector`, as little-endian float16
     Column("bars", LargeBinary, nullable=False),  # records of `music.BAR`
 )
 
@@ -75,7 +79,7 @@ lines = Table(
     Column("sequence", LargeBinary, nullable=False),  # see `core.melody.sequence`
 )
 
-# What search filters on: a hash of each detail's name and value, since values can be too long to index.
+# What search filters on: a hash of each detail's or tag's name and value, since values can be too long to index.
 facets = Table(
     "facets",
     tables,
@@ -110,4 +114,42 @@ origins = Table(
     Column("fingerprint", BigInteger, nullable=False),
     Column("digest", BigInteger, nullable=False),
     Column("removed", Boolean, nullable=False),
+)
+
+# Uploaded files: those of unfinished jobs, under the job's id, and the recordings of songs.
+uploads = Table(
+    "uploads",
+    tables,
+    Column("id", Text, primary_key=True),
+    Column("data", LargeBinary, nullable=False),
+)
+
+jobs = Table(
+    "jobs",
+    tables,
+    Column("key", Key, primary_key=True, autoincrement=False),
+    Column("id", Text, nullable=False, unique=True, index=True),
+    Column("state", Text, nullable=False),  # see `results.Job`
+    Column("request", JSON, nullable=False),  # the file's name and what was given with it; emptied at the end
+    Column("outcome", JSON, nullable=False),  # the songs' `ids`, or an `error`
+)
+
+feedback = Table(
+    "feedback",
+    tables,
+    Column("listener", BigInteger, primary_key=True),  # a hash
+    Column("song_key", Key, ForeignKey("songs.key"), primary_key=True, index=True),
+    Column("opinion", Integer, nullable=False),  # 1 for a like, -1 for a dismissal, else 0
+    Column("plays", Integer, nullable=False),
+    Column("turn", BigInteger, nullable=False),  # `feedback_changes` when the opinion was given, or 0
+    sqlite_with_rowid=False,
+)
+
+# One row: what has been learned from `feedback`.
+factors = Table(
+    "factors",
+    tables,
+    Column("nonce", Key, primary_key=True, autoincrement=False),  # tells one fit from another
+    Column("due", BigInteger, nullable=False),  # the `feedback_changes` at which to fit again
+    Column("learned", LargeBinary, nullable=False),  # records of `factors.LEARNED`
 )

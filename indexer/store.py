@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, Table, bindparam, delete, insert, select, update
+from sqlalchemy import Connection, Table, bindparam, delete, exists, insert, select, update
 
 from humdex.core.errors import HumdexError
 from humdex.indexer import details
@@ -11,7 +11,7 @@ from humdex.indexer.database import chunks
 from humdex.indexer.details import Details
 from humdex.indexer.log import Change
 from humdex.indexer.music import Music
-from humdex.indexer.schema import facets, lines, origins, songs
+from humdex.indexer.schema import facets, feedback, lines, origins, songs, uploads
 
 SORT_TITLE_CHARACTERS = 100
 Row = dict[str, Any]
@@ -30,10 +30,11 @@ class Draft(NamedTuple):
     layers: dict[str, Details]  # those to replace
     music: Music | None = None  # None keeps the song's
     replaces: Stored | None = None
+    upload: str = ""  # the id of the uploaded recording that `music` came from
 
     def all_layers(self) -> dict[str, Details]:
         layers = (self.replaces.layers if self.replaces else {}) | self.layers
-        return {**layers, "file": self.music.details} if self.music else layers
+        return {**layers, "file": self.music.details, "tags": self.music.tags} if self.music else layers
 
 
 def stored(connection: Connection, ids: Sequence[str]) -> dict[str, Stored]:
@@ -42,13 +43,18 @@ def stored(connection: Connection, ids: Sequence[str]) -> dict[str, Stored]:
     return {row.id: Stored(*row) for row in rows}
 
 
-def existing(connection: Connection, ids: Sequence[str]) -> list[Stored]:
-    """The songs with these ids, which must all exist."""
-    found = stored(connection, [details.clean(song_id) for song_id in ids])
-    for song_id in ids:
-        if song_id not in found:
-            raise not_found(song_id)
-    return list(found.values())
+def keys_by_id(connection: Connection, ids: Sequence[str]) -> dict[str, int]:
+    query = select(songs.c.id, songs.c.key)
+    return {row.id: row.key for some in chunks(ids) for row in connection.execute(query.where(songs.c.id.in_(some)))}
+
+
+def keys_of(connection: Connection, ids: Sequence[str]) -> list[int]:
+    """Of the songs with these ids, which must all exist."""
+    found = keys_by_id(connection, [details.clean(song_id) for song_id in ids])
+    try:
+        return [found[song_id] for song_id in ids]
+    except KeyError as missing:
+        raise not_found(missing.args[0]) from None
 
 
 def not_found(song_id: str) -> HumdexError:
@@ -57,7 +63,7 @@ def not_found(song_id: str) -> HumdexError:
 
 def save(change: Change, drafts: Sequence[Draft]) -> None:
     replaced = [(draft.replaces.key, draft) for draft in drafts if draft.replaces]
-    _delete_lines(change, [key for key, draft in replaced if draft.music])
+    _delete_music(change, [key for key, draft in replaced if draft.music])
     delete_where(change.connection, facets, "song_key", [key for key, _ in replaced])
     new_songs: list[Row] = []
     changed_songs: list[Row] = []
@@ -67,10 +73,13 @@ def save(change: Change, drafts: Sequence[Draft]) -> None:
         key = draft.replaces.key if draft.replaces else change.new_key()
         layers = draft.all_layers()
         text = details.merged(layers)
-        row = {"key": key, "id": draft.id, "layers": layers, **_text_columns(draft.id, text)}
-        new_facets += ({"song_key": key, "digest": each} for each in {details.facet(*pair) for pair in text.items()})
+        tags = details.standing_tags(layers, text)
+        row = {"key": key, "id": draft.id, "layers": layers, "tags": tags, **_text_columns(draft.id, text)}
+        digests = {details.facet(*pair) for pair in (text | tags).items()}
+        new_facets += ({"song_key": key, "digest": digest} for digest in digests)
         if music := draft.music:
             row.update(duration_s=music.duration_s, stages=music.stages, embedding=music.embedding, bars=music.bars)
+            row.update(recorded=music.recorded, upload=draft.upload)
             for rank, line in enumerate(music.lines):
                 new_lines.append({"id": change.new_key(), "song_key": key, "rank": rank, **line._asdict()})
         (changed_songs if draft.replaces else new_songs).append(row)
@@ -81,7 +90,9 @@ def save(change: Change, drafts: Sequence[Draft]) -> None:
 
 def edit(change: Change, song_id: str, edits: Details, whole_metadata: bool) -> None:
     """Only what differs is recorded as an edit, so the rest goes on following the song's file and CSV row."""
-    (song,) = existing(change.connection, [song_id])
+    song = stored(change.connection, [details.clean(song_id)]).get(song_id)
+    if song is None:
+        raise not_found(song_id)
     before = details.merged(song.layers)
     if whole_metadata:
         edits = dict.fromkeys(before.keys() - details.RESERVED_NAMES, "") | edits
@@ -92,15 +103,20 @@ def edit(change: Change, song_id: str, edits: Details, whole_metadata: bool) -> 
 
 
 def remove_by_hand(change: Change, ids: Sequence[str]) -> None:
-    remove(change, [song.key for song in existing(change.connection, ids)])
+    remove(change, keys_of(change.connection, ids))
     for some in chunks(ids):
         change.connection.execute(update(origins).where(origins.c.song_id.in_(some)), {"removed": True})
 
 
 def remove(change: Change, keys: Sequence[int]) -> None:
-    _delete_lines(change, keys)
+    _delete_music(change, keys)
+    delete_where(change.connection, feedback, "song_key", keys)
     delete_where(change.connection, facets, "song_key", keys)
     delete_where(change.connection, songs, "key", keys)
+
+
+def drop_unused_upload(change: Change, upload_id: str) -> None:
+    _drop_uploads(change, uploads.c.id == upload_id, ~exists().where(songs.c.upload == upload_id))
 
 
 def insert_all(connection: Connection, table: Table, rows: Sequence[Mapping[str, Any]]) -> None:
@@ -122,10 +138,15 @@ def delete_where(connection: Connection, table: Table, column: str, values: Sequ
         connection.execute(delete(table).where(table.c[column].in_(some)))
 
 
-def _delete_lines(change: Change, song_keys: Sequence[int]) -> None:
+def _delete_music(change: Change, song_keys: Sequence[int]) -> None:
     for some in chunks(song_keys):
         deletion = delete(lines).where(lines.c.song_key.in_(some)).returning(lines.c.id)
         change.removed_lines += change.connection.scalars(deletion)
+        _drop_uploads(change, uploads.c.id.in_(select(songs.c.upload).where(songs.c.key.in_(some))))
+
+
+def _drop_uploads(change: Change, *conditions: Any) -> None:
+    change.dropped_uploads |= change.connection.execute(delete(uploads).where(*conditions)).rowcount > 0
 
 
 def _text_columns(song_id: str, text: Details) -> Row:

@@ -4,7 +4,7 @@ from flask import request
 
 from humdex.core.errors import HumdexError
 from humdex.server.service import service
-from humdex.server.settings import VISITOR_REQUESTS_PER_MINUTE
+from humdex.server.settings import VISITOR_REQUESTS_PER_MINUTE, Settings
 from humdex.server.tokens import Access
 
 PROXY_HEADERS = ("Forwarded", "X-Forwarded-For", "X-Real-IP")
@@ -19,15 +19,24 @@ def caller_access() -> Access:
     return _token_access() or Access[visitors.upper()]
 
 
+def to_hear(settings: Settings) -> Access:
+    """What it takes to hear a song's recording."""
+    return Access.SEARCH if settings.previews else Access.WRITE
+
+
 def admit(needed: Access) -> None:
     """Refuse a caller who is too hasty, or who lacks that access."""
     per_minute = service().settings.visitor_requests_per_minute
     if not signed_in() and (per_minute or not _local()):
         service().rates.count(request.remote_addr or "::", per_minute or VISITOR_REQUESTS_PER_MINUTE)
+    require(needed)
+
+
+def require(needed: Access) -> None:
     if caller_access() >= needed:
         return
     if signed_in():
-        raise HumdexError("forbidden", "This token may read the catalog, but not change it.")
+        raise HumdexError("forbidden", "This token may only read the catalog. This needs the owner's.")
     cause = "The token is wrong." if _offered_token() else "This needs a token."
     raise HumdexError("unauthorized", f"{cause} Open the sign-in link, or send 'Authorization: Bearer TOKEN'.")
 

@@ -16,6 +16,7 @@ STATUS_OF = {
     "origin_refused": 403,
     "host_refused": 403,
     "not_found": 404,
+    "no_recording": 404,
     "method_not_allowed": 405,
     "id_taken": 409,
     "too_large": 413,

@@ -9,7 +9,7 @@ from waitress import create_server, wasyncore
 
 from humdex.core.errors import HumdexError
 from humdex.server.refusals import Channel
-from humdex.server.settings import MIB, Settings
+from humdex.server.settings import AWAITED_RECORDINGS, MIB, Settings
 
 SPARE_THREADS = 8  # for pages, lists and refusals while the queue is full
 SPARE_CONNECTIONS = 256
@@ -25,7 +25,7 @@ class Listener:
         self._settings = settings
         self._stopping = False
         self._sockets: dict[int, Any] = {}
-        threads = settings.search_threads + settings.queue_length + SPARE_THREADS
+        threads = settings.search_threads + settings.queue_length + AWAITED_RECORDINGS + SPARE_THREADS
         self._server: Any = create_server(
             app,
             self._sockets,

@@ -21,8 +21,10 @@ from pydantic_core import to_json
 from humdex.server import spec
 from humdex.server.access import admit
 from humdex.server.inputs import Bodies, read_body
+from humdex.server.limits import Answer
 from humdex.server.monitor import record_stages
 from humdex.server.service import service
+from humdex.server.settings import Settings
 from humdex.server.tokens import Access
 
 View = Callable[..., Any]
@@ -34,7 +36,7 @@ class Routes(APIBlueprint):
 
     def operation(
         self,
-        access: Access,
+        access: Access | Callable[[Settings], Access],
         *,
         queued: bool = False,
         status: int = 200,
@@ -43,8 +45,11 @@ class Routes(APIBlueprint):
     ) -> Callable[[View], View]:
         """Heavy work is `queued`. A view may return a `Response` of one of the `media` types.
 
-        `errors` names the codes that it raises besides those of access, of its inputs and of unusable music.
+        `errors` names the codes that it raises besides those of access, of its inputs and of unusable music. Where
+        `access` depends on the settings, the spec gives it for the default ones.
         """
+        needed = access if callable(access) else lambda _: access
+        usual = needed(Settings())
 
         def decorate(view: View) -> View:
             hints = get_type_hints(view)
@@ -60,16 +65,16 @@ class Routes(APIBlueprint):
 
             @wraps(view)
             def route(**arguments: Any) -> Response:
-                admit(access)
-                return _in_turn(lambda: answer(arguments)) if queued else answer(arguments)
+                admit(needed(service().settings))
+                return in_turn(lambda: answer(arguments)) if queued else answer(arguments)
 
             result: Any = hints["return"] if is_dataclass(hints["return"]) else None
             codes = [*errors, "busy"] if queued else errors
-            responses: Any = {status: spec.success(result, media), **spec.failures(access, options, bodies, codes)}
+            responses: Any = {status: spec.success(result, media), **spec.failures(usual, options, bodies, codes)}
             return self.doc(
                 operation_id=view.__name__,
                 responses=responses,
-                extensions=spec.request(access, options, bodies),
+                extensions=spec.request(usual, options, bodies),
             )(route)
 
         return decorate
@@ -81,11 +86,11 @@ def _reply(result: Any, status: int) -> Response:
     return Response(b"" if result is None else to_json(result), status, mimetype="application/json")
 
 
-def _in_turn(answer: Callable[[], Response]) -> Response:
+def in_turn(answer: Callable[[], Answer]) -> Answer:
     # The body is parsed in the turn too: requests that wait, or are refused, cost no second copy of it.
     arrived_s = time.perf_counter()
 
-    def take_turn() -> Response:
+    def take_turn() -> Answer:
         record_stages({"queue": (time.perf_counter() - arrived_s) * 1000})
         return answer()
 

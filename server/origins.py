@@ -18,8 +18,8 @@ PROTECTIVE_HEADERS = {
     "Cross-Origin-Resource-Policy": "same-origin",  # for <img> and <audio>, which send no Origin
 }
 CORS_HEADERS = {
-    "Access-Control-Allow-Methods": "GET, POST, PATCH, DELETE",
-    "Access-Control-Allow-Headers": "Authorization, Content-Type",
+    "Access-Control-Allow-Methods": "GET, POST, PUT, PATCH, DELETE",
+    "Access-Control-Allow-Headers": "Authorization, Content-Type, Listener-Key",
     "Access-Control-Expose-Headers": "Retry-After",
     "Access-Control-Max-Age": "600",
 }

@@ -5,7 +5,7 @@ from flask import current_app
 from humdex.indexer.library import Library
 from humdex.server.limits import RateLimiter, WorkQueue
 from humdex.server.monitor import Monitor
-from humdex.server.settings import Settings
+from humdex.server.settings import AWAITED_RECORDINGS, Settings
 from humdex.server.tokens import Tokens
 
 
@@ -17,6 +17,7 @@ class Service:
         self.tokens = Tokens.of(settings, library.folder)
         self.rates = RateLimiter()
         self.queue = WorkQueue(settings.search_threads, settings.queue_length)
+        self.awaited = WorkQueue(AWAITED_RECORDINGS, 0)
         self.monitor = Monitor(songs=lambda: len(library), in_flight=lambda: self.queue.in_flight)
 
 

@@ -16,6 +16,7 @@ from humdex.core.errors import HumdexError
 
 MIB = 2**20
 DEFAULT_PORTS = {"http": 80, "https": 443}
+AWAITED_RECORDINGS = 16  # uploads whose callers wait for the analysis; each holds a thread
 VISITOR_REQUESTS_PER_MINUTE = 1200  # twenty people humming at once behind one address
 
 
@@ -74,6 +75,7 @@ class Settings:
         IntRange(1),
         f"The limit for each caller without a token.  [default: none on loopback, else {VISITOR_REQUESTS_PER_MINUTE}]",
     )
+    previews: bool = setting(False, bool, "Let all who may search hear excerpts of recordings, not the owner alone.")
     upload_bytes: int = setting(64 * MIB, IntRange(1), "The largest request that holds a file.")
     json_bytes: int = setting(MIB, IntRange(1), "The largest JSON request.")
     search_threads: int = setting(os.cpu_count() or 1, IntRange(1), "Searches and uploads that run side by side.")

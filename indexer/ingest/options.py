@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-FILE_TIMEOUT_S = 120
+FILE_TIMEOUT_S = 300
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """One run of `index`. Each batch commits by itself, so a run that is cut short is simply run again."""
 
+import hashlib
 import json
 import os
 import stat
@@ -10,6 +11,7 @@ from typing import NamedTuple
 
 import xxhash
 
+from humdex.core.audio.decode import AUDIO_SUFFIXES
 from humdex.core.errors import HumdexError
 from humdex.core.progress import Progress
 from humdex.indexer import analysis, details
@@ -26,6 +28,7 @@ from humdex.indexer.log import Change, changing
 from humdex.indexer.music import Music
 
 STAGE = "Reading files"
+LASTING_FAULTS = ("no_melody", "too_long")
 
 
 class Visit(NamedTuple):
@@ -55,7 +58,7 @@ class Run:
         self._done = 0
 
     def finish(self, pool: workers.Pool) -> IndexReport:
-        for batch in workers.analysed(pool, self._work(), self._options.file_timeout_s):
+        for batch in workers.analysed(pool, self._work(pool.shares_disk), self._options.file_timeout_s):
             for visit, outcome in batch:
                 self._take(visit, outcome)
             self._commit()
@@ -68,23 +71,23 @@ class Run:
                 self._report.pruned = prune.prune(change, left)
         return self._report
 
-    def _work(self) -> Iterator[tuple[Visit, workers.Job]]:
+    def _work(self, shares_disk: bool) -> Iterator[tuple[Visit, workers.Job]]:
         """The files that need analysis. The others are settled on the way."""
         for source in self._survey.sources.values():
             path = Path(os.fsdecode(source.path))
             try:
-                visit, data = self._look_at(source, path)
+                visit, content = self._look_at(source, path, shares_disk)
                 if self._settle_from_memory(visit):
                     self._advance()
                     continue
-                data = path.read_bytes() if data is None else data
+                content = _content(path, visit.file.size_bytes, shares_disk) if content is None else content
             except (HumdexError, OSError) as error:
                 self._fail(source, error)
                 self._advance()
             else:
-                yield visit, (data, path.name)
+                yield visit, (content, path.name)
 
-    def _look_at(self, source: Source, path: Path) -> tuple[Visit, bytes | None]:
+    def _look_at(self, source: Source, path: Path, shares_disk: bool) -> tuple[Visit, bytes | Path | None]:
         """Opens the file only if its path, size or time is new."""
         status = path.stat()
         if not stat.S_ISREG(status.st_mode):
@@ -93,16 +96,21 @@ class Run:
         recorded = self._ledger.files.get(source.path)
         if recorded and (recorded.size_bytes, recorded.times) == size_and_time:
             return Visit(source, recorded, recorded), None
-        analysis.check_size(path.name, status.st_size)
-        data = path.read_bytes()
-        digest = xxhash.xxh3_128_hexdigest(data)
+        content = _content(path, status.st_size, shares_disk)
+        digest = _digest(content)
         recorded = recorded or self._ledger.take_moved(digest, source.path)
         analysed = (recorded.stages, recorded.contents) if recorded and recorded.digest == digest else ("", "")
         file = File(recorded.key if recorded else None, source.path, *size_and_time, digest, *analysed)
-        return Visit(source, file, recorded), data
+        return Visit(source, file, recorded), content
 
     def _settle_from_memory(self, visit: Visit) -> bool:
-        return visit.file.stages in CURRENT_STAGES and self._settle(visit, Contents.parse(visit.file.contents), None)
+        if visit.file.stages not in CURRENT_STAGES:
+            return False
+        contents = Contents.parse(visit.file.contents)
+        if contents.headings:
+            return self._settle(visit, contents, None)
+        self._fail_for_good(visit, HumdexError(*contents.faults[0][1:]))
+        return True
 
     def _take(self, visit: Visit, outcome: Analysis | HumdexError) -> None:
         source = visit.source
@@ -111,6 +119,8 @@ class Run:
             self._settle(visit._replace(file=file), *outcome)
         elif outcome.code == "not_a_score" and source.maybe_music and not (source.entries or visit.recorded):
             self._report.skipped += 1
+        elif outcome.code in LASTING_FAULTS and Path(source.shown).suffix.lower() in AUDIO_SUFFIXES:
+            self._fail_for_good(visit, outcome)
         else:
             self._fail(source, outcome)
         self._advance()
@@ -168,6 +178,14 @@ class Run:
     def _fail(self, source: Source, error: HumdexError | OSError) -> None:
         self._report.fail(source.shown, error, source.entries[0].row if source.entries else 0)
 
+    def _fail_for_good(self, visit: Visit, error: HumdexError) -> None:
+        """Remembers the cause, so that later runs report it without listening to the whole recording again."""
+        self._fail(visit.source, error)
+        contents = json.dumps(Contents([], [("", error.code, error.message)]))
+        file = visit.file._replace(stages=analysis.RECORDING_STAGES, contents=contents)
+        if file != visit.recorded:
+            self._pending.append(FileUpdate(file, []))
+
     def _advance(self) -> None:
         self._done += 1
         total = len(self._survey.sources)
@@ -187,6 +205,20 @@ class Run:
         with changing(self._database, self._options.dry_run) as change:
             self._confirm_lock()  # without it another run may have begun, and made the ledger untrue
             yield change
+
+
+def _content(path: Path, size_bytes: int, shares_disk: bool) -> bytes | Path:
+    if shares_disk and analysis.is_streamed(path.name, size_bytes):
+        return path
+    analysis.check_size(path.name, size_bytes)
+    return path.read_bytes()
+
+
+def _digest(content: bytes | Path) -> str:
+    if isinstance(content, bytes):
+        return xxhash.xxh3_128_hexdigest(content)
+    with content.open("rb") as file:
+        return hashlib.file_digest(file, xxhash.xxh3_128).hexdigest()
 
 
 def _layers(source: Source, wanted: Wanted, contents: Contents) -> dict[str, details.Details]:

@@ -1,4 +1,4 @@
-"""Analysis in other processes: on this machine, or on Dask workers. Both get files as bytes, in batches."""
+"""Analysis in other processes: on this machine, or on Dask workers. Both get files in batches."""
 
 import os
 import threading
@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from functools import partial
+from pathlib import Path
 from typing import Protocol, TypeVar
 
 from humdex.core.errors import HumdexError
@@ -22,7 +23,7 @@ SCHEDULER_TIMEOUT_S = 10
 DASK_WORKER_TIMEOUT_S = 60
 DASK_POLL_S = 2
 
-Job = tuple[bytes, str]  # a file's content and name
+Job = tuple[bytes | Path, str]  # a file's content or, for a long recording, its path; and its name
 Outcomes = list[Analysis | HumdexError]
 Tag = TypeVar("Tag")
 
@@ -38,6 +39,7 @@ def analyse_batch(jobs: list[Job], timeout_s: float) -> Outcomes:
 
 class Pool(Protocol):
     size: int
+    shares_disk: bool
 
     def submit(self, jobs: list[Job], timeout_s: float) -> Callable[[], Outcomes]:
         """Start a batch, and give the function that waits for it."""
@@ -46,6 +48,8 @@ class Pool(Protocol):
 
 
 class LocalPool:
+    shares_disk = True
+
     def __init__(self, size: int | None) -> None:
         self.size = size or min(os.cpu_count() or 1, MAX_DEFAULT_WORKERS)
         self._sandboxes = [Sandbox() for _ in range(self.size)]
@@ -63,6 +67,8 @@ class LocalPool:
 
 class DaskPool:
     """The scheduler hands a dead worker's batches to the others."""
+
+    shares_disk = False
 
     def __init__(self, address: str) -> None:
         try:
@@ -116,7 +122,7 @@ def _batches(work: Iterable[tuple[Tag, Job]]) -> Iterator[tuple[list[Tag], list[
     for tag, job in work:
         tags.append(tag)
         jobs.append(job)
-        size_bytes += len(job[0])
+        size_bytes += len(job[0]) if isinstance(job[0], bytes) else BATCH_BYTES
         if len(jobs) == BATCH_FILES or size_bytes >= BATCH_BYTES:
             yield tags, jobs, size_bytes
             tags, jobs, size_bytes = [], [], 0

@@ -21,7 +21,11 @@ def create(table: str, key: list[str], columns: dict[str, Any], **options: Any) 
 
 
 def upgrade() -> None:
-    library = create("library", ["uuid"], {"uuid": sa.Text, "revision": sa.BigInteger, "last_key": sa.BigInteger})
+    library = create(
+        "library",
+        ["uuid"],
+        {"uuid": sa.Text, "revision": sa.BigInteger, "last_key": sa.BigInteger, "feedback_changes": sa.BigInteger},
+    )
     changes = create(
         "changes",
         ["revision"],
@@ -38,7 +42,10 @@ def upgrade() -> None:
             "title": sa.Text,
             "artist": sa.Text,
             "metadata": sa.JSON,
+            "tags": sa.JSON,
             "layers": sa.JSON,
+            "recorded": sa.Boolean,
+            "upload": sa.Text,
             "duration_s": sa.Double,
             "stages": sa.Text,
             "embedding": sa.LargeBinary,
@@ -91,6 +98,21 @@ def upgrade() -> None:
             "removed": sa.Boolean,
         },
     )
+    create("uploads", ["id"], {"id": sa.Text, "data": sa.LargeBinary})
+    create("jobs", ["key"], {"key": KEY, "id": sa.Text, "state": sa.Text, "request": sa.JSON, "outcome": sa.JSON})
+    create(
+        "feedback",
+        ["listener", "song_key"],
+        {
+            "listener": sa.BigInteger,
+            "song_key": (KEY, sa.ForeignKey("songs.key")),
+            "opinion": sa.Integer,
+            "plays": sa.Integer,
+            "turn": sa.BigInteger,
+        },
+        sqlite_with_rowid=False,
+    )
+    factors = create("factors", ["nonce"], {"nonce": KEY, "due": sa.BigInteger, "learned": sa.LargeBinary})
     for table, column in (
         ("songs", "id"),
         ("songs", "sort_title"),
@@ -98,7 +120,10 @@ def upgrade() -> None:
         ("lines", "fingerprint"),
         ("facets", "digest"),
         ("origins", "file_key"),
+        ("jobs", "id"),
+        ("feedback", "song_key"),
     ):
         op.create_index(f"{table}_by_{column}", table, [column], unique=column == "id")
-    op.bulk_insert(library, [{"uuid": str(uuid.uuid4()), "revision": 0, "last_key": 0}])
+    op.bulk_insert(library, [{"uuid": str(uuid.uuid4()), "revision": 0, "last_key": 0, "feedback_changes": 0}])
+    op.bulk_insert(factors, [{"nonce": 0, "due": 6, "learned": b""}])
     op.bulk_insert(changes, [{"revision": 0, "nonce": 0, "last_key": 0, "removed_lines": b""}])

@@ -26,11 +26,17 @@ class TopOptions(Options):
     top: int = Field(10, ge=1, le=MAX_TOP, description="How many tunes to list.")
 
 
-class SearchOptions(TopOptions):
-    method: Literal[METHODS] = Field("auto", description="How candidates are ranked.")  # type: ignore[valid-type]
+class FilterOptions(Options):
     where: list[Annotated[str, Field(pattern="^[^:]+:")]] = Field(
-        [], max_length=20, description="KEY:VALUE. Only songs whose metadata has them all are searched."
+        [], max_length=20, description="KEY:VALUE. Only songs whose metadata or tags have them all."
     )
+
+    def filters(self) -> dict[str, str]:
+        return dict(pair.split(":", 1) for pair in self.where)
+
+
+class SearchOptions(FilterOptions, TopOptions):
+    method: Literal[METHODS] = Field("auto", description="How candidates are ranked.")  # type: ignore[valid-type]
 
 
 class PlayedNote(Json):
@@ -79,7 +85,6 @@ def search(options: SearchOptions, body: Recording | Tune) -> SearchResult:
     even when `match` is false. Nothing that is sent is kept.
     """
     source = body.audio.read() if isinstance(body, Recording) else body.source()
-    where = dict(pair.split(":", 1) for pair in options.where)
-    result = service().library.search(source, options.top, options.method, where or None)
+    result = service().library.search(source, options.top, options.method, options.filters())
     record_stages(result.stage_ms)
     return result

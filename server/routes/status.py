@@ -7,7 +7,7 @@ from flask import Response
 from humdex.core.errors import HumdexError
 from humdex.core.matching.match import METHODS
 from humdex.core.matching.query import MAX_QUERY_BYTES, MAX_QUERY_S
-from humdex.server.access import caller_access, signed_in
+from humdex.server.access import caller_access, signed_in, to_hear
 from humdex.server.operation import Routes
 from humdex.server.routes.transcribe import MAX_TRANSCRIBE_S
 from humdex.server.service import service
@@ -26,11 +26,15 @@ class Limits:
 
 @dataclass(frozen=True)
 class Status:
-    """`access` is the caller's: none (`songs` is then null), search, read or write. `signed_in` means by a token."""
+    """`access` is the caller's: none (`songs` is then null), search, read or write. `signed_in` means by a token.
+
+    `excerpts` says whether the caller may hear recordings.
+    """
 
     songs: int | None
     access: str
     signed_in: bool
+    excerpts: bool
     methods: list[str]
     limits: Limits
     sample: bool
@@ -45,6 +49,7 @@ def get_status() -> Status:
         songs=len(service().library) if access > Access.NONE else None,
         access=access.word,
         signed_in=signed_in(),
+        excerpts=access >= to_hear(service().settings),
         methods=list(METHODS),
         limits=Limits(MAX_QUERY_S, min(MAX_QUERY_BYTES, upload_bytes), upload_bytes, MAX_TRANSCRIBE_S),
         sample=service().sample_hum is not None,

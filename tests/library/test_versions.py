@@ -16,7 +16,7 @@ from sqlalchemy import text
 
 from humdex import HumdexError, Library
 from humdex.indexer import schema
-from tests.library.tunes import best, fill, found_ids, ids, midi, write
+from tests.library.tunes import best, fill, found_ids, ids, midi, recording, write
 
 KEPT = sorted(Path(__file__).with_name("released").glob("*.sql"))
 MANUAL = Path(__file__).parents[2] / "docs" / "catalog.md"
@@ -45,9 +45,17 @@ def test_a_library_of_any_released_schema_opens_and_searches(dump, tmp_path):
     with closing(sqlite3.connect(tmp_path / "library.db")) as connection:
         connection.executescript(dump.read_text(encoding="utf-8"))
     with Library(tmp_path) as library:
-        assert ids(library) == {"Première": "001", "Edited": "002", "Tune 4": "book", "Uploaded": "upload"}
-        assert [best(library, seed).id for seed in (1, 2, 4, 6)] == ["001", "002", "book", "upload"]
+        assert ids(library) == {
+            "Première": "001",
+            "Edited": "002",
+            "Tune 4": "book",
+            "Uploaded": "upload",
+            "Sung": "sung",
+        }
+        assert [best(library, seed).id for seed in (1, 2, 4, 6, 8)] == ["001", "002", "book", "upload", "sung"]
         assert found_ids(library, 1, where={"genre": "folk"}) == ["001"]
+        assert library.recommend(listener=library.listener("ann"))[0].id == "sung"
+        assert library.excerpt("sung", 0, 2)
         library.add(midi(7), "7.mid", id="new")
         assert best(library, 7).id == "new"
         assert library.check().ok
@@ -95,12 +103,16 @@ def test_backup_and_restore_as_the_manual_gives_them(library, database, music, t
     )
 
     library.index(fill(music, 1, 2))
+    library.add(recording(5), "5.mp3")
     saved = ids(library)
+    ann = library.listener("ann")
+    ann.rate(saved["1"], "like")
     subprocess.run(back_up, shell=True, cwd=tmp_path, check=True)
-    library.remove(saved["1"])
+    library.remove([saved["1"], saved["5"]])
     library.add(midi(3), "3.mid")
     library.reindex()
     assert best(library, 3).title == "3"
+    assert [song.title for song in library.similar(saved["2"])] == ["3"]
 
     subprocess.run(restore, shell=True, cwd=tmp_path, check=True)
     assert ids(library) == saved
@@ -108,4 +120,6 @@ def test_backup_and_restore_as_the_manual_gives_them(library, database, music, t
     library.remove(saved["2"])
     library.add(midi(4), "4.mid")
     assert [best(library, seed).title for seed in (1, 4)] == ["1", "4"]
+    assert sorted(song.title for song in library.recommend(listener=ann)) == ["4", "5"]
+    assert library.excerpt(saved["5"], 0, 2)
     assert library.check().ok

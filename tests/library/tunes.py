@@ -1,8 +1,13 @@
 """Made-up songs, each known by its seed."""
 
+import io
+
+import av
 import numpy as np
 
+from humdex.core.audio.decode import RATE_HZ, decode
 from humdex.core.melody.types import Melody
+from humdex.core.synthesis.hum import hum_wav
 from humdex.core.synthesis.midi import midi_bytes
 
 SCALE = np.array([60, 62, 64, 65, 67, 69, 71, 72, 74, 76])
@@ -19,6 +24,17 @@ def tune(seed, notes=32):
 
 def midi(seed, notes=32):
     return midi_bytes(tune(seed, notes))
+
+
+def recording(seed, bit_rate=48_000, **tags):
+    """Hummed, as a tagged MP3."""
+    frame = av.AudioFrame.from_ndarray(decode(hum_wav(tune(seed), seed=1), max_s=60).samples[None], "fltp", "mono")
+    frame.rate, file = RATE_HZ, io.BytesIO()
+    with av.open(file, "w", "mp3") as container:
+        container.metadata.update(tags)
+        stream = container.add_stream("libmp3lame", RATE_HZ, layout="mono", bit_rate=bit_rate)
+        container.mux([*stream.encode(frame), *stream.encode()])
+    return file.getvalue()
 
 
 def passage(seed):

@@ -3,6 +3,7 @@
 from contextlib import contextmanager
 
 import numpy as np
+from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from humdex.core.melody.types import Melody
@@ -42,6 +43,12 @@ def go_to(page, view):
     title = page.get_by_role("heading", level=1).element_handle()
     link.click()
     title.wait_for_element_state("hidden")
+
+
+def check(page):
+    scan = Axe().run(page)
+    assert scan.violations_count == 0, scan.generate_report()
+    assert page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]
 
 
 def choose(scope, data, name="hum.wav", media_type="audio/wav"):

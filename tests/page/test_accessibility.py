@@ -1,16 +1,9 @@
 """Each view and dialog, scanned by axe and checked for sideways scrolling."""
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from tests.page.driving import button, choose, found, go_to, heading
-
-
-def check(page):
-    scan = Axe().run(page)
-    assert scan.violations_count == 0, scan.generate_report()
-    assert page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]
+from tests.page.driving import button, check, choose, found, go_to, heading
 
 
 @pytest.mark.parametrize(("width", "scheme"), [(360, "dark"), (1280, "light")])

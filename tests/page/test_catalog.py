@@ -48,7 +48,7 @@ def test_an_upload_shows_its_progress(own_page):
     go_to(page, "Catalog")
     page.route("**/api/v1/songs", lambda route: None)  # holds it until `unroute_all`
     with page.expect_request("**/api/v1/songs"):
-        choose(page, midi_bytes(melody_of("Bingo")), "Bingo.mid")
+        choose(page, midi_bytes(melody_of("Bingo")), "Bingo.mid", "audio/midi")
     expect(page.get_by_role("progressbar", name="Upload of Bingo.mid")).to_be_visible()
     page.unroute_all()
     expect(page.locator(".upload-check")).to_contain_text("Added “Bingo”.")

@@ -89,7 +89,7 @@ def test_metadata_is_shown_links_and_filters(own_page, library):
     choose(page, hum_of("Greensleeves"))
 
     first = page.locator(".result").first
-    expect(first.get_by_role("link")).to_have_attribute("href", "https://example.org/greensleeves")
+    expect(first.locator("h3 a")).to_have_attribute("href", "https://example.org/greensleeves")
     expect(first).to_contain_text("Same melody: What Child Is This")
     button(first, "region Kent").click()
     expect(page.locator(".result h3")).to_have_text(["Greensleeves"])

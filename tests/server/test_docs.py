@@ -19,7 +19,8 @@ from tests.server.support import TOKEN, listening, tune
 DOCS = Path(__file__).parents[2] / "docs"
 API = (DOCS / "api.md").read_text("utf-8")
 SERVING = (DOCS / "serving.md").read_text("utf-8")
-EXAMPLES = re.findall(r"^```(sh|python)\n(.*?)^```", API, re.M | re.S)
+RECOMMENDING = (DOCS / "recommend.md").read_text("utf-8").partition("## The API")[2].partition("\n## ")[0]
+EXAMPLES = re.findall(r"^```(sh|python)\n(.*?)^```", API + RECOMMENDING, re.M | re.S)
 
 
 def test_the_settings_table_has_every_setting_and_its_default():

@@ -18,6 +18,15 @@ def test_text_finds_songs(client):
     assert [song["id"] for song in client.get(f"{SONGS}?q=tune 4").json["songs"]] == ["song4"]
 
 
+def test_tags_are_counted_and_filter_the_list(client):
+    counts = client.get("/api/v1/tags").json["emotion"]
+    assert sum(counts.values()) == SONG_COUNT
+    for emotion, count in counts.items():
+        songs = client.get(f"{SONGS}?where=emotion:{emotion}").json["songs"]
+        assert [song["tags"] for song in songs] == [{"emotion": emotion}] * count
+    assert client.get(f"{SONGS}?where=side:a&q=tune").json["total"] == SONG_COUNT // 2
+
+
 def test_an_upload_is_found_until_it_is_deleted(client):
     added = client.post(SONGS, data=upload(50, title="New", artist="Us", id=""), headers=OWNER)
     assert (added.status_code, added.json["title"], added.json["artist"]) == (201, "New", "Us")

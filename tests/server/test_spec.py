@@ -53,6 +53,8 @@ def test_replies_that_random_input_never_earns_are_documented(api, client, hum):
         ("GET", "/api/v1/songs/{id}", {}),
         ("GET", "/api/v1/songs/{id}/notes", {}),
         ("GET", "/api/v1/songs/{id}/similar", {}),
+        ("GET", "/api/v1/recommendations", {"query_string": {"like": "song1"}}),
+        ("POST", "/api/v1/jobs", {"data": upload(51)}),
     ]:
         response = client.open(path.format(id="song1"), method=method, headers=OWNER, **body)
         assert response.status_code < 300

@@ -7,8 +7,10 @@ const ROOT = new URL("api/v1/", document.baseURI);
 
 export const api = {
   token: null,
+  status: null, // what the server offers this visitor, as the current view was told
   get: (path, options) => request("GET", path, { timeoutS: 30, ...options }),
   post: (path, options) => request("POST", path, options),
+  put: (path, options) => request("PUT", path, options),
   patch: (path, options) => request("PATCH", path, options),
   delete: (path, options) => request("DELETE", path, options),
 };
@@ -16,7 +18,8 @@ export const api = {
 export const songPath = (song) => `songs/${encodeURIComponent(song.id)}`;
 
 /** Resolves to the reply's body. Rejects with a Problem, or with the reason of an aborted `signal`. */
-function request(method, path, { query = {}, json, form, signal, as = "json", timeoutS = 600, onProgress } = {}) {
+function request(method, path, options = {}) {
+  const { query = {}, headers = {}, json, form, signal, as = "json", timeoutS = 600, onProgress } = options;
   return new Promise((resolve, reject) => {
     signal?.throwIfAborted();
     const xhr = new XMLHttpRequest();
@@ -24,6 +27,7 @@ function request(method, path, { query = {}, json, form, signal, as = "json", ti
     xhr.responseType = "blob";
     xhr.timeout = timeoutS * 1000;
     if (api.token) xhr.setRequestHeader("Authorization", `Bearer ${api.token}`);
+    for (const [name, value] of Object.entries(headers)) xhr.setRequestHeader(name, value);
     if (json) xhr.setRequestHeader("Content-Type", "application/json");
     if (onProgress) xhr.upload.onprogress = (event) => onProgress(event.loaded / event.total);
     xhr.onload = () => read(xhr, as).then(resolve, reject);

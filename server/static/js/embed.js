@@ -15,7 +15,8 @@ async function show() {
 async function searchView() {
   const status = await api.get("status");
   if (status.access === "none") return problemPage(new Problem("closed"));
-  return createView({ ...status, access: "search" });
+  api.status = { ...status, access: "search" };
+  return createView(api.status);
 }
 
 acceptDrops();

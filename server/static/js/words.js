@@ -8,6 +8,8 @@ export const number = (value) => value.toLocaleString("en");
 
 export const count = (value, noun) => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
 
+export const label = (tag) => tag.replaceAll("_", " ");
+
 export const megabytes = (bytes) => `${number(Math.round((bytes / 2 ** 20) * 10) / 10)} MB`;
 
 export function clock(seconds) {

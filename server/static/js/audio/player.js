@@ -25,9 +25,10 @@ export function takeSpeaker() {
 
 /**
  * Plays `notes`, a recording (`blob`) or both, until the end or until `turn` (from `takeSpeaker`) is aborted.
- * Aborts `turn` at the end. Resolves to a function that tells the position, in the notes' own time.
+ * Aborts `turn` at the end. Resolves to a function that tells the position: in the notes' own time, or for an excerpt
+ * from its `startS` on.
  */
-export async function play({ notes = [], blob }, turn) {
+export async function play({ notes = [], blob, startS = 0 }, turn) {
   const buffer = blob && (await decode(blob));
   turn.signal.throwIfAborted();
   const zeroS = context.currentTime + DELAY_S - (buffer ? 0 : (notes[0]?.onset_s ?? 0));
@@ -41,7 +42,7 @@ export async function play({ notes = [], blob }, turn) {
   sources[0].stop(zeroS + endS);
   sources[0].onended = () => turn.abort();
   turn.signal.addEventListener("abort", () => sources.forEach((source) => source.stop()));
-  return () => context.currentTime - zeroS;
+  return () => startS + context.currentTime - zeroS;
 }
 
 /** Sounds one short note at once, over anything else. */

@@ -13,10 +13,10 @@ export function songList(editable) {
   const tally = h("p", { class: "muted small", role: "status", tabindex: -1 }, "Loading…");
   const body = h("div", { class: "stack" });
   const element = h("div", { class: "stack tight" }, tally, body);
-  let query = { q: "", limit: PAGE_SONGS, offset: 0 };
+  let query = { q: "", where: [], limit: PAGE_SONGS, offset: 0 };
   let loading = null;
 
-  /** Loads the page again, with any changes to `q` and `offset`. */
+  /** Loads the page again, with any changes to `q`, `where` and `offset`. */
   async function load(changes) {
     query = { ...query, ...changes };
     loading?.abort();
@@ -54,6 +54,7 @@ export function songList(editable) {
   }
 
   function nothing() {
+    if (query.where.length) return notice({ title: "No song fits", text: "Try fewer tags or words." });
     if (query.q) return notice({ title: "No song has those words", text: "Check the spelling, or try fewer words." });
     const text = editable ? "Choose “Add songs”, or drop files on this page." : "Sign in as its owner to add songs.";
     return notice({ title: "The catalog is empty", text });

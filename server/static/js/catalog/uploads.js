@@ -2,16 +2,27 @@
 
 import { api } from "../api.js";
 import { fill, h } from "../dom.js";
+import { Problem } from "../problem.js";
 import { announce } from "../widgets/announcer.js";
 import { checkSize } from "../widgets/file-button.js";
 import { icon } from "../widgets/icons.js";
 import { problemLine } from "../widgets/notice.js";
 import { count } from "../words.js";
 
-/** Adds a song, showing in `bar` how much is sent. While the server reads it, the bar has no value. */
-export function uploadSong(form, bar) {
+const POLL_MS = 400;
+const SOUND = /^(audio|video)\/(?!.*midi)/;
+
+/** Adds a file, showing in `bar` how much is sent. While the server reads it, the bar has no value. */
+export async function uploadSongs(form, bar) {
   const onProgress = (share) => (share < 1 ? (bar.value = share) : bar.removeAttribute("value"));
-  return api.post("songs", { form, onProgress });
+  if (!SOUND.test(form.file.type)) return (await api.post("songs", { form, onProgress })).songs;
+  let job = await api.post("jobs", { form, onProgress }); // a proxy would not wait for a long recording
+  while (job.state === "queued" || job.state === "running") {
+    await new Promise((resume) => setTimeout(resume, POLL_MS));
+    job = await api.get(`jobs/${job.id}`);
+  }
+  if (job.error) throw new Problem(job.error.code, job.error.message);
+  return job.songs;
 }
 
 export function uploadQueue({ maxBytes, onAdded }) {
@@ -33,7 +44,7 @@ export function uploadQueue({ maxBytes, onAdded }) {
     show(line, "busy", file, bar);
     try {
       checkSize(file, maxBytes);
-      const { songs } = await uploadSong({ file }, bar);
+      const songs = await uploadSongs({ file }, bar);
       show(line, "check", file, `Added ${songs.length > 1 ? count(songs.length, "song") : `“${songs[0].title}”`}.`);
     } catch (error) {
       show(line, "warning", file, problemLine(error));

@@ -4,6 +4,7 @@ import { h } from "../dom.js";
 import { viewHeading } from "../widgets/controls.js";
 import { fileButton } from "../widgets/file-button.js";
 import { icon } from "../widgets/icons.js";
+import { tagPickers } from "../widgets/tag-pickers.js";
 import { songList } from "./list.js";
 import { uploadQueue } from "./uploads.js";
 
@@ -12,7 +13,8 @@ const TYPING_PAUSE_MS = 200;
 export function createView(status) {
   const editable = status.access === "write";
   const list = songList(editable);
-  const uploads = uploadQueue({ maxBytes: status.limits.upload_bytes, onAdded: () => list.load() });
+  const tags = tagPickers(() => list.load({ where: tags.where(), offset: 0 }));
+  const uploads = uploadQueue({ maxBytes: status.limits.upload_bytes, onAdded: load });
   const label = "Find a title or an artist";
   const box = h("input", { type: "search", "aria-label": label, placeholder: label, oninput: findSoon });
   const add = fileButton([icon("add"), "Add songs"], uploads.add, { class: "primary", input: { multiple: true } });
@@ -23,9 +25,14 @@ export function createView(status) {
     timer = setTimeout(() => list.load({ q: box.value.trim(), offset: 0 }), TYPING_PAUSE_MS);
   }
 
-  list.load();
+  function load() {
+    tags.load();
+    list.load();
+  }
+
+  load();
   const hint = editable
-    ? "Takes MIDI, MusicXML, ABC and kern files, chosen or dropped here."
+    ? "Takes recordings and scores, chosen or dropped here."
     : "Sign in as its owner to add, edit or delete songs.";
   return h(
     "div",
@@ -35,6 +42,7 @@ export function createView(status) {
       "div",
       { class: "stack" },
       h("div", { class: "row" }, h("div", { class: "finder", role: "search" }, icon("search"), box), editable && add),
+      tags.element,
       uploads.element,
       list.element,
     ),

@@ -1,8 +1,9 @@
-// The matching method and the metadata filters. Filters may be preset in the address: ?where=NAME:VALUE.
+// The matching method and the filters. Filters may be preset in the address: ?where=NAME:VALUE.
 
 import { fill, h } from "../dom.js";
 import { field } from "../widgets/controls.js";
 import { detailsEditor } from "../widgets/details-editor.js";
+import { tagPickers } from "../widgets/tag-pickers.js";
 import { count } from "../words.js";
 
 const METHOD_NAMES = {
@@ -23,14 +24,15 @@ export function searchOptions(methods, onChange) {
     initial: initial.filter((parts) => parts.length > 1),
     onChange: changed,
   });
+  const tags = tagPickers(changed);
   const summary = h("summary");
-  const body = h("div", { class: "stack" }, field("Matching method", method), filters.element);
-  const element = h("details", { class: "options" }, summary, body);
+  const body = h("div", { class: "stack" }, field("Matching method", method), tags.element, filters.element);
+  const element = h("details", { class: "options", ontoggle: () => element.open && tags.load() }, summary, body);
   let applied;
 
   function query() {
     const complete = filters.pairs().filter(([name, value]) => name && value);
-    return { method: method.value, where: complete.map((pair) => pair.join(":")) };
+    return { method: method.value, where: [...tags.where(), ...complete.map((pair) => pair.join(":"))] };
   }
 
   function summarize() {
@@ -47,7 +49,7 @@ export function searchOptions(methods, onChange) {
   }
 
   function addFilter(name, value) {
-    if (!query().where.includes(`${name}:${value}`)) filters.add(name, value);
+    if (!query().where.includes(`${name}:${value}`) && !tags.pick(name, value)) filters.add(name, value);
     element.open = true;
     summary.focus();
     changed();

@@ -1,6 +1,9 @@
 // One song that the hum may be.
 
+import { api } from "../api.js";
+import { songSound } from "../audio/song.js";
 import { h } from "../dom.js";
+import { listenerButtons } from "../recommend/buttons.js";
 import { playButton } from "../widgets/play-button.js";
 import { pianoRoll } from "../widgets/roll.js";
 import { songDetails, songName } from "../widgets/song.js";
@@ -18,7 +21,7 @@ export function resultCard(result, { sure, onFilter }) {
   const contour = { ...result.hum, start_s: result.start_s };
   const roll = pianoRoll({ notes, contour, label: `Your hum laid over the notes of ${title}` });
   const label = `Play the passage of ${title}`;
-  const play = playButton({ label, round: true, source: () => ({ notes }), onTime: roll.showTime });
+  const play = playButton({ label, round: true, source: () => songSound(result, result), onTime: roll.showTime });
   const legend = ["song", "you"].map((name) => h("span", { class: `legend-${name}` }, name));
   return h(
     "li",
@@ -28,6 +31,7 @@ export function resultCard(result, { sure, onFilter }) {
     facts(result),
     songDetails(result, onFilter),
     result.also.length > 0 && sameMelody(result.also),
+    api.status.access !== "search" && h("div", { class: "tools" }, listenerButtons(result)),
   );
 }
 

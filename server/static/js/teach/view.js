@@ -2,7 +2,7 @@
 
 import { api, songPath } from "../api.js";
 import { nameFields } from "../catalog/dialogs.js";
-import { uploadSong } from "../catalog/uploads.js";
+import { uploadSongs } from "../catalog/uploads.js";
 import { fill, h } from "../dom.js";
 import { announce } from "../widgets/announcer.js";
 import { button, viewHeading } from "../widgets/controls.js";
@@ -45,7 +45,7 @@ export function createView(status) {
     save.disabled = true;
     fill(outcome, notice({ title: "Learning the tune…", tone: "busy", action: bar }));
     try {
-      const song = await uploadSong({ file, ...names.values() }, bar);
+      const [song] = await uploadSongs({ file, ...names.values() }, bar);
       hold(null);
       form.reset();
       input.reset();
@@ -59,7 +59,7 @@ export function createView(status) {
     outcome.scrollIntoView({ block: "nearest" });
   }
 
-  const heading = viewHeading("Teach a song", "Sing it through once, on your own, and anyone’s hum can find it.");
+  const heading = viewHeading("Teach a song", "Sing it through once, on your own, and anyone’s hum can find it. The library keeps the recording.");
   return h("div", null, heading, h("div", { class: "columns" }, input.element, h("div", { class: "stack" }, form, outcome)));
 }
 

@@ -16,6 +16,7 @@ const ADVICE = {
   no_melody: ["No melody heard", "Singing on “da da da” helps."],
   empty: ["That file is empty", "Choose another one."],
   undecodable: ["That file could not be read", "Try WAV, MP3, M4A or MIDI."],
+  protected: ["That file is copy-protected", ""],
   unauthorized: ["You are not signed in", ""],
   unreachable: ["The server cannot be reached", "Check your connection and that humdex is running, then try again."],
   busy: ["The server is busy", ""],

@@ -1,6 +1,7 @@
-// A song's name and metadata, as results and the catalog show them.
+// A song's name, tags and metadata, as results and the catalog show them.
 
 import { h } from "../dom.js";
+import { label } from "../words.js";
 import { icon } from "./icons.js";
 
 /** The title links to the song's `url`, which the server gives only when it is http(s). */
@@ -10,15 +11,19 @@ export function songName({ title, artist, url }, headingTag) {
   return h("div", { class: "song-name" }, h(headingTag, null, h("bdi", null, name)), byline);
 }
 
-/** With `onPick(name, value)`, each detail is a button. */
-export function songDetails({ artist, metadata, url }, onPick) {
-  const chips = Object.entries(metadata)
-    .filter(([, value]) => value !== url && value !== artist) // `songName` shows those
-    .map(([name, value]) => {
-      const words = [h("bdi", { class: "muted" }, name), " ", h("bdi", null, value)];
-      if (!onPick) return h("span", { class: "chip", title: value }, words);
-      const title = `Search only songs whose ${name} is ${value}`;
-      return h("button", { type: "button", class: "chip", title, onclick: () => onPick(name, value) }, words);
-    });
+/** With `onPick(name, value)`, each tag and detail is a button. */
+export function songDetails({ artist, metadata, tags, url }, onPick) {
+  function chip(kind, name, value, shown, hint) {
+    const words = [h("bdi", { class: kind === "tag" ? "unseen" : "muted" }, name), " ", h("bdi", null, shown)];
+    if (!onPick) return h("span", { class: `chip ${kind}`, title: hint }, words);
+    const title = `Only songs whose ${name} is ${shown}`;
+    return h("button", { type: "button", class: `chip ${kind}`, title, onclick: () => onPick(name, value) }, words);
+  }
+
+  const details = Object.entries(metadata).filter(([, value]) => value !== url && value !== artist); // in `songName`
+  const chips = [
+    ...Object.entries(tags).map(([name, tag]) => chip("tag", name, tag, label(tag), `Its ${name}, as a model hears it`)),
+    ...details.map(([name, value]) => chip("detail", name, value, value, value)),
+  ];
   return chips.length > 0 && h("div", { class: "chips" }, chips);
 }
