@@ -15,6 +15,7 @@ COMMANDS = (
     "serve",
     "songs",
     "remove",
+    "recommend",
     "transcribe",
     "evaluate",
     "check",

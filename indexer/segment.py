@@ -68,7 +68,8 @@ class Segment:
     def open(cls, folder: Path) -> "Segment":
         # Mapped copy-on-write, as read-only arrays would have every kernel compiled a second time.
         arrays = [np.asarray(np.load(path, mmap_mode="c")) for path in _array_paths(folder)]
-        return cls(faiss.read_index(str(folder / INDEX_FILE), faiss.IO_FLAG_MMAP_IFC), Lines(*arrays[:3]), *arrays[3:])
+        # FAISS copies fast-scan lists even from a mapped file, so mapping it would only hold them twice.
+        return cls(faiss.read_index(str(folder / INDEX_FILE)), Lines(*arrays[:3]), *arrays[3:])
 
     def __len__(self) -> int:
         return len(self.line_ids)

@@ -3,6 +3,7 @@
 const VIEWS = [
   { id: "search", label: "Search", needs: "search", load: () => import("./search/view.js") },
   { id: "catalog", label: "Catalog", needs: "read", load: () => import("./catalog/view.js") },
+  { id: "recommend", label: "For you", needs: "read", load: () => import("./recommend/view.js") },
   { id: "teach", label: "Teach", needs: "write", load: () => import("./teach/view.js") },
   { id: "transcribe", label: "Transcribe", needs: "read", load: () => import("./transcribe/view.js") },
 ];
