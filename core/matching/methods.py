@@ -12,6 +12,9 @@ from humdex.core.matching.edit import edit_scores
 from humdex.core.matching.oscm import oscm_scores
 from humdex.core.matching.passages import Passages
 
+TIED_PASSAGES = 256
+TIE_WEIGHT = 0.1
+
 
 class Matcher(Protocol):
     def __call__(self, contour: Contour, passages: Passages, /) -> Floats:
@@ -24,7 +27,13 @@ class Method(NamedTuple):
     judges: tuple[Matcher, ...]  # rank the finalists, with weights that the calibration learned
 
     def sifted(self, contour: Contour, passages: Passages, typed: bool) -> Floats:
-        return (self.sift_typed if typed else self.sift)(contour, passages)
+        sift = self.sift_typed if typed else self.sift
+        scores = sift(contour, passages)
+        if sift is not dtw_scores:
+            # The others ignore a passage's guessed tempo, so it may tie with the one that can be judged and aligned.
+            leaders = np.argsort(-scores)[:TIED_PASSAGES]
+            scores[leaders] += TIE_WEIGHT * dtw_scores(contour, passages.take(leaders))
+        return scores
 
     def judged(self, contour: Contour, passages: Passages) -> Floats:
         return np.stack([judge(contour, passages) for judge in self.judges], axis=1)

@@ -186,3 +186,12 @@ def test_a_fingerprint_ignores_key_and_tempo_but_not_a_note(songs):
     song = songs[0]
     moved, changed = laid_out(song.midi + 5, song.step_s * 1.7), laid_out([50, *song.midi[1:]], song.step_s)
     assert fingerprint(pack(moved)) == fingerprint(pack(song)) != fingerprint(pack(changed))
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_a_loosely_played_song_gives_the_whole_typed_passage(method):
+    for seed in range(8):
+        written = composed(seed, 32)
+        played = laid_out(written.midi, written.step_s + np.random.default_rng(seed).normal(0, 0.01, 32))
+        found = search(segment_of([played]), read_query(written[8:26]), method).matches[0]
+        assert (found.start_s, found.end_s) == pytest.approx(played.onset_s[[8, 26]], abs=0.8)
