@@ -17,6 +17,7 @@ COMMANDS = (
     "remove",
     "recommend",
     "transcribe",
+    "lyrics-fit",
     "evaluate",
     "check",
     "reindex",
@@ -32,7 +33,7 @@ class Commands(click.Group):
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return import_module(f"humdex.cli.{cmd_name}").command if cmd_name in COMMANDS else None
+        return import_module(f"humdex.cli.{cmd_name.replace('-', '_')}").command if cmd_name in COMMANDS else None
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
