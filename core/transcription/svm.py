@@ -16,7 +16,7 @@ from humdex.core.transcription.frames import HARMONIC_STACK, NOTES
 
 WEIGHTS = Path(__file__).with_name("svm.npz")
 CANDIDATES = 6
-_SILENCE_MARGIN = -0.9
+_SILENCE_MARGIN = -1.8
 _UNASKED_MARGIN = -3.0
 _SHARPNESS = 4.0
 

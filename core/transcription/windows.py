@@ -14,7 +14,7 @@ Classifier = Callable[[Floats], Floats]
 _QUIET = 10 ** (-36 / 10)  # of the loudest nearby power
 _QUIET_REACH_FRAMES = 96
 _MOST_COST = 4.0  # no single window is trusted further
-_START_COST = 9.0
+_START_COST = 20.0
 _FLOOR_REACH_BANDS = 9
 _FLOOR_MARGIN = 1.1  # about 7 dB, which most of the ripples in noise do not reach
 
