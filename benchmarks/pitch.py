@@ -68,7 +68,7 @@ def _rooms(data: Path) -> dict[str, Callable[[Floats], Floats]]:
     }
 
 
-def _accuracy(true: Floats, heard: Floats) -> str:
+def pitch_accuracy(true: Floats, heard: Floats) -> str:
     """Raw pitch accuracy, in which an unvoiced frame is wrong, and overall accuracy."""
     cents = [mir_eval.melody.hz2cents(midi_to_hz(midi) * (midi > 0)) for midi in (true, heard)]
     frames = true > 0, cents[0], heard > 0, cents[1]
@@ -90,7 +90,7 @@ def main(data: Path, every: int) -> None:
                 started = perf_counter()
                 heard[name].append(tracker(samples, time_s))
                 times_ms[name].append(1000 * (perf_counter() - started))
-        rows.append([title, *(_accuracy(true, np.concatenate(parts)) for parts in heard.values())])
+        rows.append([title, *(pitch_accuracy(true, np.concatenate(parts)) for parts in heard.values())])
     rows.append(["Median time for 8 s", *(f"{median(times):.1f} ms" for times in times_ms.values())])
     print_table([f"Raw pitch / overall accuracy, {len(hums)} hums", *TRACKERS], rows)
 

@@ -3,8 +3,6 @@
 Needs the `bench` extra, FluidSynth and the TimGM6mb soundfont.
 """
 
-import json
-import lzma
 import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -49,16 +47,10 @@ def _instruments(data: Path, every: int) -> Iterator[Clip]:
 
 def _solos(data: Path, every: int) -> Iterator[Clip]:
     """Tunes from all over the catalog, legato wherever they are written so; training plays only random ones."""
-    with lzma.open(data / "catalog" / "tunes.jsonl.xz") as lines:
-        tunes = [json.loads(line) for line in islice(lines, 500, None, 1000)]
+    tunes = datasets.tunes(data, slice(500, None, 1000))
     for tune, (program, middle) in list(zip(tunes, cycle(SOLOISTS.items())))[::every]:
-        pitch, step_s, rest_s = (
-            np.array(tune["pitch"]),
-            np.array(tune["step_ms"]) / 1e3,
-            np.array(tune["rest_ms"]) / 1e3,
-        )
-        end_s = 0.3 + step_s.cumsum()
-        notes = Melody(pitch + middle - int(np.median(pitch)), end_s - step_s, end_s - rest_s).between(0, SOLO_S)
+        midi = tune.midi + middle - int(np.median(tune.midi))
+        notes = Melody(midi, tune.onset_s + 0.3, tune.offset_s + 0.3).between(0, SOLO_S)
         time_s = np.arange(0, notes.offset_s[-1], STEP_S)
         sound = rendered.render(notes, program, rendered.HELD_OUT_SOUNDFONT)
         yield Clip(sound, Reference(**vars(notes)), time_s[_note_at(notes, time_s) > 0])

@@ -39,5 +39,9 @@ def _network() -> onnxruntime.InferenceSession:
 
 def hear(blocks: Iterable[Floats]) -> Hearing:
     """From one or more samples at RATE_HZ, in blocks of any size. Keeps 20 bytes a frame."""
-    parts = [_network().run(None, network_inputs(samples))[0][:, kept] for samples, kept in chunks(blocks)]
-    return Hearing(*np.hstack(parts))
+    return Hearing(*np.hstack([hear_chunk(samples)[:, kept] for samples, kept in chunks(blocks)]))
+
+
+def hear_chunk(samples: Floats) -> Floats:
+    """A row for each field of `Hearing`."""
+    return _network().run(None, network_inputs(samples))[0]

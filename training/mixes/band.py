@@ -59,7 +59,7 @@ def play(parts: Iterable[Part], soundfont: Path, duration_s: float, rng: Generat
             velocity=rng.normal(part.velocity, rng.uniform(0, 9), len(part.midi)).clip(20, 127).astype(np.int8),
         )
         score.tracks.append(track)
-    samples = datasets.samples_of(rendered.synthesize(score, soundfont))
+    samples = datasets.samples_of(rendered.synthesize(score, soundfont, RATE_HZ))
     length = round(duration_s * RATE_HZ)
     return np.pad(samples[:length], (0, max(length - len(samples), 0)))
 

@@ -12,9 +12,10 @@ from humdex.training.transcription.network import Convolution, Events, Pair, mot
 LOWEST_NOTE, NOTES = 36, 64
 PITCHES = LOWEST_NOTE + (torch.arange(NOTES * BANDS_PER_SEMITONE) - 1) / BANDS_PER_SEMITONE
 EVENTS = ("voiced", "sounding", "onset", "sung", "accompanied")
-_HARMONICS_SEMITONES = (-12, -5, 0, 7, 12, 19, 24, 28, 31, 34, 36, 38, 40)  # and some places between them
+# Semitones from a note to its harmonics and to places between them, as even runs, which convolutions can read.
+_HARMONICS = (range(-12, 37, 12), range(-5, 32, 12), range(28, 41, 6))
 _LEVEL_REACH_FRAMES = 64
-_PARTIAL, _FINE, _MIDDLE, _COARSE, _WHOLE = 16, 32, 64, 96, 128  # channels
+_PARTIAL, _FINE, _MIDDLE, _COARSE, _WHOLE = 16, 32, 48, 64, 96  # channels
 
 
 def _unit(
@@ -30,30 +31,44 @@ class _Residuals(nn.ModuleList):
     def forward(self, x: Tensor) -> Tensor:
         x = x.relu()
         for unit in self:
-            x = (x + unit(x)).relu()
+            x = unit(x).add_(x).relu_()
         return x
 
 
+class _Harmonics(nn.ModuleList):
+    def __init__(self) -> None:
+        super().__init__(nn.Linear(len(run) * _PARTIAL, _FINE, bias=False) for run in _HARMONICS)
+
+    def forward(self, partials: Tensor) -> Tensor:
+        sums = []
+        for run, linear in zip(_HARMONICS, self, strict=True):
+            below = TREBLE.lowest_midi - LOWEST_NOTE - run[0]
+            above = LOWEST_NOTE + NOTES + run[-1] - TREBLE.lowest_midi - TREBLE.bands // BANDS_PER_SEMITONE
+            weight = linear.weight.view(_FINE, len(run), 1, _PARTIAL).permute(0, 3, 1, 2)
+            sums.append(
+                functional.conv2d(functional.pad(partials, (0, 0, below, above)), weight, dilation=(run.step, 1))
+            )
+        return sum(sums[1:], sums[0])
+
+
 class LeadNetwork(nn.Module):
-    """A fine cell covers a semitone and two frames. Each level halves both, and the last sees all notes for 8 s."""
+    """A fine cell covers a semitone and two frames. Each level halves both, and the last sees all notes for 4 s."""
 
     def __init__(self) -> None:
         super().__init__()
         self.pitches = nn.Buffer(PITCHES.clone())
-        self.partials = nn.Sequential(
-            _unit(4 * BANDS_PER_SEMITONE, _FINE, (3, 3)), nn.ReLU(), _unit(_FINE, _PARTIAL, (3, 3)), nn.ReLU()
-        )
-        self.gather = _unit(len(_HARMONICS_SEMITONES) * _PARTIAL, _FINE)
+        self.partials = _unit(4 * BANDS_PER_SEMITONE, _PARTIAL, (3, 3))
+        self.gather = nn.Sequential(_Harmonics(), nn.BatchNorm2d(_FINE))
         self.register = nn.Parameter(torch.zeros(_FINE, NOTES, 1))
-        self.fine = _Residuals(_FINE, (1, 1), (12, 2))
-        self.middle = nn.Sequential(_unit(_FINE, _MIDDLE, (2, 2), stride=(2, 2)), _Residuals(_MIDDLE, (1, 1), (1, 2)))
-        self.coarse = nn.Sequential(_unit(_MIDDLE, _COARSE, (2, 2), stride=(2, 2)), _Residuals(_COARSE, (1, 1), (1, 3)))
+        self.fine = _Residuals(_FINE, (1, 1))
+        self.middle = nn.Sequential(_unit(_FINE, _MIDDLE, (2, 2), stride=(2, 2)), _Residuals(_MIDDLE, (1, 1)))
+        self.coarse = nn.Sequential(_unit(_MIDDLE, _COARSE, (2, 2), stride=(2, 2)), _Residuals(_COARSE, (1, 1), (3, 2)))
         self.whole = nn.Sequential(
-            _unit(_COARSE * NOTES // 4, _WHOLE), _Residuals(_WHOLE, *((1, 2**n) for n in range(5)), kernel=(1, 3))
+            _unit(_COARSE * NOTES // 4, _WHOLE), _Residuals(_WHOLE, *((1, 2**n) for n in range(4)), kernel=(1, 3))
         )
-        self.from_whole, self.coarse_again = _unit(_WHOLE, _COARSE), _Residuals(_COARSE, (1, 6), (2, 1))
+        self.from_whole, self.coarse_again = _unit(_WHOLE, _COARSE), _Residuals(_COARSE, (1, 4))
         self.from_coarse, self.middle_again = _unit(_COARSE, _MIDDLE), _Residuals(_MIDDLE, (1, 1))
-        self.from_middle, self.fine_again = _unit(_MIDDLE, _FINE), _Residuals(_FINE, (1, 2), (1, 1))
+        self.from_middle, self.fine_again = _unit(_MIDDLE, _FINE), _Residuals(_FINE, (1, 1))
         self.score = Convolution(_FINE, 2 * BANDS_PER_SEMITONE)
         self.context = _unit(_WHOLE, _FINE)
         self.events = Events(2 * _FINE + 7, len(EVENTS))
@@ -61,11 +76,7 @@ class LeadNetwork(nn.Module):
     def forward(self, power: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
         """From (batch, frames, bands), for a multiple of 8 frames, to what `PitchNetwork` gives."""
         batch = power.shape[0]
-        partials = self.partials(_cells(power))
-        below = TREBLE.lowest_midi - LOWEST_NOTE - _HARMONICS_SEMITONES[0]
-        partials = functional.pad(partials, (0, 0, below, 24))
-        firsts = [semitones - _HARMONICS_SEMITONES[0] for semitones in _HARMONICS_SEMITONES]
-        gathered = self.gather(torch.cat([partials[:, :, first : first + NOTES] for first in firsts], 1))
+        gathered = self.gather(self.partials(_cells(power)).relu())
         fine = self.fine(gathered + self.register.to(gathered.dtype))
         middle = self.middle(fine)
         coarse = self.coarse(middle)

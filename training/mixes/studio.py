@@ -8,12 +8,12 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from humdex.core.audio.decode import RATE_HZ
-from humdex.core.transcription.frames import BASS, BASS_FILTER, HOP, TREBLE, Analysis, tables
+from humdex.core.transcription.frames import BASS, BASS_FILTER, HOP, STEP_S, TREBLE, Analysis, tables
 from humdex.training.mixes.stems import Stem
 from humdex.training.transcription.rooms import Rooms
 from humdex.training.transcription.takes import LABEL_HOP, Take
 
-FRAMES = 512
+FRAMES = 256
 SHARES = {"voice": 0.27, "voice over its own": 0.2, "singing": 0.14, "hums": 0.07, "simulated": 0.02, "played": 0.3}
 _SAMPLES = FRAMES * HOP
 _FASTEST = 1.7
@@ -39,7 +39,7 @@ class Spectra(nn.Module):
             samples = functional.conv1d(samples[:, None], self.filter, None, self.decimation, len(BASS_FILTER) // 2)
         windows = functional.pad(samples.flatten(1), (window // 2, window)).unfold(1, window, HOP // self.decimation)
         spectra = torch.fft.rfft(windows[:, :frames] * self.taper, self.analysis.padded, norm="ortho")
-        return spectra.abs().square() @ self.weights
+        return ((spectra.real.square() + spectra.imag.square()).bfloat16() @ self.weights.bfloat16()).float()
 
 
 class Studio(nn.Module):
@@ -92,13 +92,13 @@ class Studio(nn.Module):
         semitones = torch.where(played, semitones / 2, semitones)
 
         # A wandering speed makes new contours of old ones, and leaves the lead close to its backing's time.
-        wander = dice.wander(dice.between(0, 0.5) * dice.chance(0.6), 48)
+        wander = dice.wander(dice.between(0, 0.5) * dice.chance(0.6), 24)
         wander += dice.vibrato(dice.between(0, 0.6) * dice.chance(0.25))
         start = self.lead_start[pair] + offset
         lead, places = self._read(start, semitones + wander)
-        labels = self.labels[(start + places[:, ::HOP].long() + LABEL_HOP // 2) // LABEL_HOP]
-        midi = labels[..., 0] + (semitones + wander)[:, ::HOP]
-        lead = self._treat(lead + self._shadow(start, semitones + wander, played, dice), 0.45, dice)
+        labels = self.labels[(start + places.long() + LABEL_HOP // 2) // LABEL_HOP]
+        midi = labels[..., 0] + semitones + wander
+        lead = self._treat(lead + _shadow(lead, played, dice), 0.45, dice)
 
         # Some leads get another's backing, mostly a real one, in another key but the same tuning.
         swapped = dice.chance(0.25) & ~played | dice.chance(0.08)
@@ -109,7 +109,7 @@ class Studio(nn.Module):
 
         alone = dice.chance(0.08)
         absent = dice.chance(0.05) & (real | alone)
-        balance_db = torch.where(played, 1 + 3.5 * dice.normal(), 5 * dice.normal()).clamp(-10, 20)
+        balance_db = torch.where(played, 1 + 3.4 * dice.normal(), 4 * dice.normal()).clamp(-10, 20)
         balance_db += 15 * dice.between(0, 1) * dice.chance(0.12)
         spectrum = lead * ~absent + backing * _gain(-balance_db) * ~alone
         samples = self._record(spectrum, alone, dice)
@@ -128,23 +128,19 @@ class Studio(nn.Module):
         pair = torch.searchsorted(limits, dice.between(0, 1) * limits[-1:]).clamp(max=len(chance) - 1)
         return pair, (dice.between(0, 1) * (self.length[pair] - _REACH)).long()
 
-    def _read(self, start: Tensor, semitones: Tensor) -> tuple[Tensor, Tensor]:
-        """The tape played that much higher and faster, and the places read."""
-        speed = (2 ** (semitones / 12)).clamp(max=_FASTEST).expand(-1, _SAMPLES).double()
-        places = speed.cumsum(1) - speed
-        windows = self.tape.unfold(0, _REACH, 1)[start[:, 0].clamp(min=0)].float()
-        across = (places * (2 / (_REACH - 1)) - 1).float()
-        grid = torch.stack([across, torch.zeros_like(across)], 2)[:, None]
-        return functional.grid_sample(windows[:, None, None], grid, "bicubic", "border", True).flatten(1), places
+    def _cut(self, start: Tensor, length: int) -> Tensor:
+        return self.tape.unfold(0, length, 1)[start[:, 0]].float()
 
-    def _shadow(self, start: Tensor, semitones: Tensor, played: Tensor, dice: "_Dice") -> Tensor:
-        """The lead again: double-tracked, as a delay's echo, or from further back like a second singer."""
-        kind = dice.between(0, 1)
-        doubled, echoed = kind < 0.1, kind < 0.22
-        delay_s = torch.where(doubled, dice.between(0, 0.03), torch.where(echoed, 1, 10) * dice.between(0.1, 0.45))
-        gain_db = torch.where(doubled, dice.between(-9, -1), dice.between(-20, -7))
-        shadow, _ = self._read(start - (delay_s * RATE_HZ).long(), semitones + dice.wander(0.1 * doubled, 96))
-        return shadow * _gain(gain_db) * (kind < torch.where(played, 0.15, 0.3))
+    def _read(self, start: Tensor, semitones: Tensor) -> tuple[Tensor, Tensor]:
+        """The tape played that much higher and faster in each frame, and the place of each frame from `start`."""
+        speed = (2 ** (semitones / 12)).clamp(max=_FASTEST).expand(-1, FRAMES)
+        places = HOP * (speed.double().cumsum(1) - speed).float()
+        scale = 2 / (_REACH - 1)
+        grid = speed.new_zeros(len(start), FRAMES, HOP, 2)
+        within = torch.arange(HOP, device=start.device)
+        grid[..., 0] = torch.addcmul(places[..., None] * scale - 1, speed[..., None] * scale, within)
+        samples = functional.grid_sample(self._cut(start, _REACH)[:, None, None], grid, "bicubic", "border", True)
+        return samples.flatten(1), places
 
     def _rival(self, semitones: Tensor, played: Tensor, dice: "_Dice") -> Tensor:
         """A second band, or a solo instrument, to which a voice must not yield."""
@@ -154,7 +150,7 @@ class Studio(nn.Module):
         start = torch.where(soloist, self.lead_start[solo] + solo_offset, self.backing_start[other] + offset)
         vibrato = dice.vibrato(dice.between(0, 0.4) * dice.chance(0.3) * soloist)
         rival, _ = self._read(start, semitones + dice.between(-4, 2).round() + vibrato)
-        return rival * _gain(dice.between(-14, -1)) * (dice.between(0, 1) < torch.where(played, 0.1, 0.4))
+        return rival * _gain(dice.between(-14, -1)) * (dice.between(0, 1) < torch.where(played, 0.05, 0.3))
 
     def _treat(self, samples: Tensor, echo_chance: float, dice: "_Dice") -> Tensor:
         """A spectrum, equalized and in a room, at the same power."""
@@ -164,10 +160,10 @@ class Studio(nn.Module):
         return wet * (_norm(dry) / (_norm(wet) + 1e-6))
 
     def _record(self, spectrum: Tensor, alone: Tensor, dice: "_Dice") -> Tensor:
-        noise, _ = self._read(self.noise_start + dice.between(0, self.noise_places).long(), dice.between(-6, 4))
+        noise = self._cut(self.noise_start + dice.between(0, self.noise_places).long(), _SAMPLES)
         noise = torch.where(dice.chance(0.5), noise, torch.randn_like(noise))
         noise = torch.fft.rfft(noise) * (1 + self.hz / 200) ** dice.between(-1.2, 0) * dice.row(self.colours)
-        noisy = dice.between(0, 1) < torch.where(alone, 0.8, 0.25)
+        noisy = dice.between(0, 1) < torch.where(alone, 0.8, 0.15)
         noise_db = torch.where(noisy, dice.between(-30, -3) + 5 * alone, dice.between(-90, -40))
         spectrum = spectrum + noise * (_gain(noise_db) * _SAMPLES / 2**0.5 / (_norm(noise) + 1e-6))
         spectrum = spectrum / (1 + (dice.between(60, 350) * dice.chance(0.2) / (self.hz + 1)) ** 8).sqrt()
@@ -196,15 +192,24 @@ class _Dice:
         return table[torch.randint(len(table), (self.batch,), device=self.device)]
 
     def wander(self, semitones: Tensor, turns: int) -> Tensor:
-        """Shape (batch, samples). It is the slope of a bounded curve, so it never adds up to much."""
+        """Shape (batch, FRAMES). It is the slope of a bounded curve, so it never adds up to much."""
         knots = torch.randn(self.batch, turns + 1, device=self.device).diff() * (semitones / 2)
-        return functional.interpolate(knots[:, None], _SAMPLES, mode="linear")[:, 0]
+        return functional.interpolate(knots[:, None], FRAMES, mode="linear")[:, 0]
 
     def vibrato(self, semitones: Tensor) -> Tensor:
-        time_s = torch.arange(_SAMPLES, device=self.device) / RATE_HZ
-        return (2 * torch.pi * self.between(4.5, 7) * time_s).sin() * self.wander(2 * semitones, 12).abs().clamp(
-            max=0.9
-        )
+        time_s = torch.arange(FRAMES, device=self.device) * STEP_S
+        return (2 * torch.pi * self.between(4.5, 7) * time_s).sin() * self.wander(2 * semitones, 6).abs().clamp(max=0.9)
+
+
+def _shadow(lead: Tensor, played: Tensor, dice: _Dice) -> Tensor:
+    """The lead again: double-tracked, as a delay's echo, or from further back like a second singer."""
+    kind = dice.between(0, 1)
+    doubled, echoed = kind < 0.08, kind < 0.18
+    delay_s = torch.where(doubled, dice.between(0.005, 0.03), torch.where(echoed, 1, 6) * dice.between(0.1, 0.45))
+    gain_db = torch.where(doubled, dice.between(-9, -2), dice.between(-20, -7))
+    delays = functional.pad(lead, (_SAMPLES, 0)).unfold(1, _SAMPLES, 1)
+    shadow = delays[torch.arange(len(lead), device=lead.device), _SAMPLES - (delay_s[:, 0] * RATE_HZ).long()]
+    return shadow * (_gain(gain_db) * (kind < torch.where(played, 0.12, 0.25)))
 
 
 def _gain(level_db: Tensor) -> Tensor:

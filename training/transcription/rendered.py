@@ -58,14 +58,14 @@ def render(melody: Melody, program: int, soundfont: Path, velocities: int | np.n
     return synthesize(score, soundfont)
 
 
-def synthesize(score: Any, soundfont: Path) -> bytes:
+def synthesize(score: Any, soundfont: Path, rate_hz: int = 32_000) -> bytes:
     """A symusic score as a WAV file."""
     if not soundfont.is_file():
         raise HumdexError("not_found", f"The soundfont {soundfont} is not installed.")
     with tempfile.TemporaryDirectory() as folder:
         midi, sound = Path(folder, "solo.mid"), Path(folder, "solo.wav")
         score.dump_midi(midi)
-        options = ["-niq", "-g", "0.7", "-r", "32000", "-o", "synth.dynamic-sample-loading=1", "-F", str(sound)]
+        options = ["-niq", "-g", "0.7", "-r", str(rate_hz), "-o", "synth.dynamic-sample-loading=1", "-F", str(sound)]
         subprocess.run(["fluidsynth", *options, soundfont, midi], check=True, capture_output=True)
         return sound.read_bytes()
 
@@ -76,14 +76,14 @@ def solos(rng: np.random.Generator, duration_s: float = 28) -> Iterator[Take]:
         for (lowest, highest), programs in _PROGRAMS.items():
             for program in programs:
                 phrases = [random_tune(rng, lowest, highest, duration_s / 4) for _ in range(4)]
-                melody = _in_turn(phrases)
+                melody = in_turn(phrases)
                 samples = samples_of(render(melody, program, soundfont, rng.integers(60, 115, len(melody))))
                 yield with_releases(
                     Take.of_notes(samples[: round((melody.offset_s[-1] + 0.6) * RATE_HZ)], melody), melody
                 )
 
 
-def _in_turn(phrases: list[Melody]) -> Melody:
+def in_turn(phrases: list[Melody]) -> Melody:
     starts_s = np.cumsum([0, *(phrase.offset_s[-1] for phrase in phrases[:-1])])
     shift_s = np.repeat(starts_s, [len(phrase) for phrase in phrases])
     midi, onset_s, offset_s = np.hstack([(phrase.midi, phrase.onset_s, phrase.offset_s) for phrase in phrases])
