@@ -67,3 +67,15 @@ def lyrics(out: Path, data: Path, scale: float, relabel: bool) -> None:
 
     with progress_bars() as progress:
         click.echo("\n".join(map(str, train_lyrics(data, out, scale, relabel, progress))))
+
+
+@command.command("lead")
+@out
+@click.option("--data", type=FOLDER, required=True, help="The research data.")
+def lead(out: Path, data: Path) -> None:
+    """Fit the network that follows the melody through a band."""
+    prepare()
+    from humdex.training.mixes.train import train_lead
+
+    with progress_bars() as progress:
+        click.echo("\n".join(map(str, train_lead(data, out, progress=progress))))
