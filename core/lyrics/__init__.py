@@ -1,0 +1,1 @@
+"""Whether words suit a tune, in rhythm and in emotion."""

@@ -1,0 +1,1 @@
+"""Fitting the network that judges lyrics against a melody."""
