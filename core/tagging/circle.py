@@ -23,6 +23,17 @@ def steps_apart(first: str, second: str) -> int:
     return min(steps, len(EMOTIONS) - steps)
 
 
+def of_quadrants(quadrants: Floats, tender_share: float | None = None) -> Floats:
+    """The five emotions' probabilities from the four quadrants'.
+
+    Unless told how to share the last, it goes to tender as far as the piece is more clearly pleasant than quiet.
+    """
+    happy, tense, sad, gentle = quadrants.tolist()
+    if tender_share is None:
+        tender_share = (happy + 1e-9) / (happy + sad + 2e-9)
+    return np.array([happy, tense, sad, gentle * (1 - tender_share), gentle * tender_share])
+
+
 def valence_and_arousal(probabilities: Floats) -> Floats:
     """From the five emotions' probabilities: each is the chance of its positive half less that of its negative."""
     return probabilities @ _SIGNS
