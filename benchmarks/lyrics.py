@@ -9,6 +9,7 @@ each text and each tune is then true as often as false, and neither can give the
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache
+from itertools import permutations
 from pathlib import Path
 from time import perf_counter
 
@@ -26,7 +27,7 @@ from humdex.core.tagging.circle import steps_apart
 from humdex.training.lyrics.corpus import Song, Verse, read_songs
 
 VERSE_SYLLABLES = 32
-OTHER_LENGTHS = (10, 20, 64, 160)
+OTHER_LENGTHS = (10, 20, 64)
 
 Pair = tuple[str, Melody]
 Judge = Callable[[str, Melody], float]
@@ -115,6 +116,9 @@ class Bench:
         finally:
             self.times_ms.append(1000 * (perf_counter() - started))
 
+    def time_ms(self) -> Floats:
+        return np.percentile(self.times_ms, [50, 99])
+
     def fit(self, text: str, melody: Melody) -> float:
         """A text refused as not English scores 0."""
         return answer.fit if (answer := self.answer(text, melody)) else 0
@@ -125,10 +129,27 @@ class Bench:
     def fluency(self, text: str, _: Melody) -> float:
         return float(self.matcher.read(self.matcher.vocabulary.encode(read_stanzas(text)[0]))[1].sum())
 
+    def _label(self, text: str) -> str:
+        return self.matcher.lexicon.label([word.key for word in read_stanzas(text)[0]]) or ""
+
     def opposed(self, verses: list[Verse]) -> Trials:
-        labels = {verse: self.matcher.lexicon.label([word.key for word in verse.words]) for verse in verses}
-        named = {verse: label for verse, label in labels.items() if label}
-        return traded(list(named), lambda first, second: steps_apart(named[first], named[second]) == 2)
+        labels = {verse: label for verse in verses if (label := self._label(typed(verse.words)))}
+        return traded(list(labels), lambda first, second: steps_apart(labels[first], labels[second]) == 2)
+
+    def kindred(self, opposed: Trials) -> Trials:
+        """Words of the tune's own emotion against opposed ones, both borrowed, so that rhythm cannot help."""
+        trials = Trials([], [])
+        waiting: dict[frozenset[str], dict[str, Pair]] = {}
+        for first, second in zip(opposed.true[::2], opposed.true[1::2], strict=True):
+            trade = {self._label(text): (text, melody) for text, melody in (first, second)}
+            if (other := waiting.pop(frozenset(trade), None)) is None:
+                waiting[frozenset(trade)] = trade
+                continue
+            for tunes, texts in (trade, other), (other, trade):
+                for own, opposite in permutations(trade):
+                    trials.true.append((texts[own][0], tunes[own][1]))
+                    trials.false.append((texts[opposite][0], tunes[own][1]))
+        return trials
 
     def rows(self, name: str, trials: Trials, in_pairs: bool = True) -> Iterator[list[object]]:
         scores = [(*trials.scores(judge), threshold) for judge, threshold in self.judges.values()]
@@ -158,13 +179,10 @@ def main(data: Path, model: Path) -> None:
     )
     rows += bench.rows("Half true, a quarter shuffled, a quarter opposed", mixed, in_pairs=False)
     print_table((f"Verses of {VERSE_SYLLABLES} syllables", "Of", *bench.judges), rows)
+    print("\nA verse takes {:.1f} ms at the median, {:.1f} ms at the 99th percentile.".format(*bench.time_ms()))
+    kindred = bench.kindred(sets["Opposed"])
     print(
-        f"\nThe emotion part alone chooses true over opposed words in {chosen(*sets['Opposed'].scores(bench.emotion)):.3f}."
-    )
-    print(
-        "A verse takes {:.1f} ms at the median, and {:.1f} ms at the 99th percentile.".format(
-            *np.percentile(bench.times_ms, [50, 99])
-        )
+        f"The emotion part prefers kindred words in {chosen(*kindred.scores(bench.emotion)):.3f} of {len(kindred.true)}."
     )
 
     marks = [bench.marks("True", sets["Shuffled"].true), *(bench.marks(name, one.false) for name, one in sets.items())]

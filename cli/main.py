@@ -17,6 +17,7 @@ COMMANDS = (
     "remove",
     "recommend",
     "transcribe",
+    "classify",
     "lyrics-fit",
     "evaluate",
     "check",

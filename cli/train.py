@@ -4,12 +4,12 @@ from pathlib import Path
 
 import click
 
-from humdex.cli import options
+from humdex.cli import options, train_tagging
 from humdex.cli.output import progress_bars
 from humdex.cli.train_options import FOLDER, out, prepare, scale
 
 
-@click.group("train")
+@click.group("train", commands=[train_tagging.classifier, train_tagging.taggers])
 def command() -> None:
     """Fit a model on your own data."""
 

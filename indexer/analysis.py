@@ -6,20 +6,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from humdex.core.audio.decode import AUDIO_SUFFIXES
+from humdex.core.audio.decode import AUDIO_SUFFIXES, decode_blocks
 from humdex.core.errors import HumdexError
 from humdex.core.melody.sequence import fingerprint, pack
 from humdex.core.recommendation.content import content_vector
 from humdex.core.scores.read import MAX_SCORE_BYTES, READER_VERSION, SCORE_SUFFIXES, looks_like_score, read_score
 from humdex.core.scores.tune import Tune
+from humdex.core.tagging.score import tag_score
 from humdex.core.tagging.tags import SURE, TAGGER_VERSION, Tags
-from humdex.core.transcription.recording import read_recording
-from humdex.core.transcription.transcribe import TRANSCRIBER_VERSION
+from humdex.core.transcription import TRANSCRIBER_VERSION
 from humdex.indexer.details import MAX_VALUE_CHARACTERS, Details, clean, digest
 from humdex.indexer.music import BAR, EMBEDDING, Line, Music
 
 MAX_RECORDING_BYTES = 256 * 2**20  # of one that is given as bytes; a file on disk is streamed, and may be any size
-MAX_RECORDING_S = 3 * 3600
+MAX_RECORDING_S = 90 * 60  # a whole CD
 
 SCORE_STAGES = json.dumps({"scores": READER_VERSION, "tags": TAGGER_VERSION})
 RECORDING_STAGES = json.dumps({"transcription": TRANSCRIBER_VERSION, "tags": TAGGER_VERSION})
@@ -63,13 +63,22 @@ def analyse(source: bytes | Path, name: str) -> Analysis:
     if isinstance(source, bytes):
         check_size(name, len(source))
     if isinstance(source, Path) or is_recording(source, name):
-        tunes = [read_recording(source, MAX_RECORDING_S)]
-        music = [_music(tunes[0], Tags(), recorded=True)]
+        tune, tags = _heard(source)
+        tunes, music = [tune], [_music(tune, tags, recorded=True)]
     else:
         tunes = read_score(source, name, lambda tune, error: faults.append((tune, error.code, error.message)))
-        music = [_music(tune, Tags(), recorded=False) for tune in tunes]
+        music = [_music(tune, tag_score(tune), recorded=False) for tune in tunes]
     numbers = [tune.number for tune in tunes]
     return Analysis(Contents(list(map(_heading, numbers, music)), faults), music)
+
+
+def _heard(source: bytes | Path) -> tuple[Tune, Tags]:
+    # These take a second to import, which a catalog of scores need not wait for.
+    from humdex.core.tagging.listener import Listener
+    from humdex.core.transcription.recording import read_recording
+
+    listener = Listener()
+    return read_recording(source, MAX_RECORDING_S, listener.hear), listener.tags()
 
 
 def is_recording(data: bytes, name: str) -> bool:
@@ -79,6 +88,13 @@ def is_recording(data: bytes, name: str) -> bool:
 def is_streamed(name: str, size_bytes: int) -> bool:
     """Whether the file is best left on the disk. A small one is looked into, as it may be a score misnamed."""
     return size_bytes > MAX_SCORE_BYTES and not _named_as_score(name)
+
+
+def check_at_a_glance(data: bytes, name: str) -> None:
+    """Refuses what the size, or a recording's first seconds, already rule out."""
+    check_size(name, len(data))
+    if is_recording(data, name):
+        next(decode_blocks(data, MAX_RECORDING_S))
 
 
 def check_size(name: str, size_bytes: int) -> None:

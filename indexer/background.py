@@ -17,6 +17,7 @@ class Background:
 
     def __init__(self, name: str, work: Callable[[Sandbox], object], retry_s: float) -> None:
         self._work, self._retry_s = work, retry_s
+        self.fault: Exception | None = None  # the latest that `work` raised
         self._sandbox = Sandbox(yielding=True)
         self._wanted, self._closed = threading.Event(), threading.Event()
         self._unstarted = threading.Semaphore()
@@ -27,6 +28,10 @@ class Background:
         self._wanted.set()
         if self._unstarted.acquire(blocking=False):
             self._thread.start()
+
+    @property
+    def closed(self) -> bool:
+        return self._closed.is_set()
 
     def close(self) -> None:
         self._closed.set()
@@ -39,12 +44,13 @@ class Background:
                 self._sandbox.rest()
                 self._wanted.wait()
             self._wanted.clear()
-            if self._closed.is_set():
+            if self.closed:
                 return
             try:
                 self._work(self._sandbox)
             except Exception as error:  # the thread must outlive it, or nothing would be done again
-                if not self._closed.is_set():
+                self.fault = error
+                if not self.closed:
                     unexpected = not isinstance(error, HumdexError)
                     logger.warning("%s failed: %s", self._thread.name, error, exc_info=unexpected)
                 self._closed.wait(self._retry_s)

@@ -10,7 +10,7 @@ from humdex.core.melody.sequence import STEP, fingerprint
 from humdex.indexer import catalog, log
 from humdex.indexer.database import Database
 from humdex.indexer.generations import Generation, Generations, Unfit
-from humdex.indexer.schema import library, lines, songs
+from humdex.indexer.schema import library, lines, songs, uploads
 
 REINDEX = "Run `humdex reindex`."
 RESTORE = "Restore the database from a backup."
@@ -52,6 +52,9 @@ def _database_faults(connection: Connection, latest: log.Revision, rows: list[lo
         yield f"Songs with no melody: {count}."
     if count := connection.scalar(select(func.count(lines.c.id)).where(lines.c.song_key.not_in(select(songs.c.key)))):
         yield f"Melodies with no song: {count}."
+    lost = (songs.c.upload != "") & songs.c.upload.not_in(select(uploads.c.id))
+    if count := connection.scalar(select(func.count()).where(lost)):
+        yield f"Songs whose uploaded recording is missing: {count}."
     if count := sum(len(sequence) % STEP.itemsize > 0 or fingerprint(sequence) != kept for *_, kept, sequence in rows):
         yield f"Melodies that differ from their fingerprints: {count}."
 

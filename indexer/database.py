@@ -175,7 +175,7 @@ def upsert(connection: Connection, table: Table, rows: Sequence[Mapping[str, Any
 def _parse(address: str) -> URL:
     try:
         url = make_url(address)
-    except (ArgumentError, ValueError):
+    except ArgumentError, ValueError:
         url = URL.create("unknown")
     if url.get_backend_name() in ("postgres", "postgresql"):
         return url.set(drivername="postgresql+psycopg")

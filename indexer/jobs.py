@@ -34,7 +34,7 @@ class Jobs:
         self._worker.close()
 
     def submit(self, data: bytes, name: str, song_id: str, given: Details) -> Job:
-        analysis.check_size(name, len(data))
+        analysis.check_at_a_glance(data, name)
         job_id, request = details.new_id(), {"name": details.clean(name), "id": song_id, "given": given}
         with changing(self._database) as change:
             connection = change.connection
@@ -63,7 +63,13 @@ class Jobs:
         return job
 
     def wait(self, id: str) -> Job:
+        """Raises if the work is held up, as by a full disk. The job then stays in the queue."""
+        earlier = self._worker.fault
         while not (job := self.status(id)).finished:
+            if self._worker.closed:
+                raise HumdexError("busy", "The server is stopping. The next to start will finish the upload.")
+            if (fault := self._worker.fault) and fault is not earlier:
+                raise fault
             time.sleep(POLL_S)
         return job
 

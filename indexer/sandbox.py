@@ -52,7 +52,7 @@ class Sandbox:
                 while len(outcomes) < len(jobs):
                     outcomes.append(pickle.load(child.stdout))
                     heard_at = monotonic()
-            except (EOFError, OSError, ValueError, pickle.UnpicklingError):
+            except EOFError, OSError, ValueError, pickle.UnpicklingError:
                 self.rest()
                 if monotonic() - heard_at >= timeout_s:
                     outcomes.append(HumdexError("timeout", f"Reading the file took over {timeout_s:g} s."))

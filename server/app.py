@@ -6,11 +6,11 @@ from humdex.indexer.library import Library
 from humdex.server import errors, origins, spec
 from humdex.server.addresses import Addressing, TextConverter
 from humdex.server.inputs import InMemoryRequest
-from humdex.server.routes import health, lyrics, pages, recommend, search, songs, status, transcribe
+from humdex.server.routes import classify, health, lyrics, pages, recommend, search, songs, status, transcribe
 from humdex.server.service import Service
 from humdex.server.settings import Settings
 
-ROUTES = (search, transcribe, lyrics, songs, recommend, status, health, pages)
+ROUTES = (search, transcribe, classify, lyrics, songs, recommend, status, health, pages)
 
 
 def create_app(library: Library, settings: Settings, sample_hum: bytes | None = None) -> APIFlask:

@@ -13,12 +13,12 @@ from humdex.core.melody.types import Melody
 Clash = Literal["crowded", "stretched", "broken_word", "weak_on_long", "strong_on_short", "awkward"]
 
 ADVICE: dict[Clash, str] = {
-    "crowded": "has no note of its own",
-    "stretched": "is stretched over many notes",
-    "broken_word": "is cut off from the start of its word by a rest",
-    "weak_on_long": "is a weak syllable on a long note",
-    "strong_on_short": "is a stressed syllable hurried past",
-    "awkward": "is seldom sung on a note like this",
+    "crowded": "no note of its own",
+    "stretched": "stretched over many notes",
+    "broken_word": "cut off from the start of its word by a rest",
+    "weak_on_long": "a weak syllable on a long note",
+    "strong_on_short": "a stressed syllable hurried past",
+    "awkward": "seldom sung on a note like this",
 }
 # The dictionary stresses every word of one syllable, but these are weak in a sentence.
 WEAK_WORDS = frozenset("a an and as at but for from if in is its my of or than the to was with your".split())  # noqa: SIM905

@@ -44,7 +44,7 @@ def _cut(word: str, before: range, after: range) -> int:
     between, rest = word[before.stop : after.start], word[after.start :]
     if rest in ("ing", "in'") and not re.search(r"(.)\1$|^th$|[^r]l$", between):
         return after.start
-    if rest in ("e", "es", "ed") and re.search("[^lk]l$", between):
+    if rest in ("e", "es", "ed") and re.search("(?<!ck)(?<=[^l])l$", between):
         return after.start - 2
     opening = _OPENING.search(between)
     return after.start - (len(opening[0]) if opening else 0)

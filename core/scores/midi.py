@@ -80,7 +80,7 @@ def _parsed(data: bytes) -> tuple[Any, int, dict[float, float]]:
 def _score(data: bytes) -> Any | None:
     try:
         return symusic.Score.from_midi(data, sanitize_data=True)
-    except (RuntimeError, ValueError, IndexError, MemoryError):
+    except RuntimeError, ValueError, IndexError, MemoryError:
         return None
 
 

@@ -14,10 +14,11 @@ from humdex.core.scores.tune import Tune
 from humdex.core.transcription import neural
 from humdex.core.transcription.decoder import decode_notes
 from humdex.core.transcription.frames import STEP_S
-from humdex.core.transcription.hearing import hear
+from humdex.core.transcription.lead import follow
 from humdex.core.transcription.tuning import tuning_cents
 
 MIN_NOTES = 6
+_FULLER = 1.1  # times the notes, from which the line with the instruments' fills is kept too
 
 
 def read_recording(source: bytes | Path, max_s: float, listen: Callable[[Floats], None] | None = None) -> Tune:
@@ -27,11 +28,15 @@ def read_recording(source: bytes | Path, max_s: float, listen: Callable[[Floats]
     """
     labels = read_labels(source)
     blocks = decode_blocks(source, max_s)
-    hearing = hear(_overheard(blocks, listen) if listen else blocks)
-    melody, _ = decode_notes(neural.evidence(hearing, tuning_cents(hearing.track())), STEP_S)
-    if len(melody) < MIN_NOTES or not np.ptp(melody.midi):
+    lead = follow(_overheard(blocks, listen) if listen else blocks)
+    hearings = [lead.main(), lead.everything] if lead.accompanied else [lead.everything]
+    cents = tuning_cents(hearings[0].track())
+    main, *others = (decode_notes(neural.evidence(hearing, cents), STEP_S)[0] for hearing in hearings)
+    lines = [main, *(other for other in others if len(other) > _FULLER * len(main))]
+    lines = [line for line in lines if len(line) >= MIN_NOTES and np.ptp(line.midi)]
+    if not lines:
         raise HumdexError("no_melody", f"No melody was heard: a song needs {MIN_NOTES} notes, not all alike.")
-    return described_tune((melody,), labels)
+    return described_tune(tuple(lines), labels)
 
 
 def _overheard(blocks: Iterable[Floats], listen: Callable[[Floats], None]) -> Iterator[Floats]:

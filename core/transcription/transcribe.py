@@ -12,12 +12,12 @@ from humdex.core.transcription import bayes, neural, peaks, svm, windows
 from humdex.core.transcription.decoder import decode_notes
 from humdex.core.transcription.frames import STEP_S
 from humdex.core.transcription.hearing import hear
+from humdex.core.transcription.lead import follow
 from humdex.core.transcription.tuning import tuning_cents
 
 CLASSIFIERS: dict[str, windows.Classifier] = {"peaks": peaks.classify, "bayes": bayes.classify, "svm": svm.classify}
-METHODS = ("auto", *CLASSIFIERS, "neural")  # `auto` is `neural`, the most accurate on every kind of input measured
+METHODS = ("auto", *CLASSIFIERS, "neural")  # `auto` is `neural` for a solo, and follows the lead of a band
 MAX_RECORDING_S = 4 * 3600
-TRANSCRIBER_VERSION = 1  # raise it when `auto` hears different notes, so that taught songs are learned again
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,8 @@ def transcribe(
     """Reads a recording piece by piece. Silence and noise give no notes; faults are those of `decode`."""
     if method not in METHODS:
         raise HumdexError("invalid", f"There is no method {method!r}; choose from {', '.join(METHODS)}.")
-    hearing = hear(decode_blocks(source, max_s, partial(progress, "listening")))
+    blocks = decode_blocks(source, max_s, partial(progress, "listening"))
+    hearing = follow(blocks).main() if method == "auto" else hear(blocks)
     cents = tuning_cents(hearing.track())
     if method in CLASSIFIERS:
         # Their bands must be tuned, and the tuning is known only at the end of the first reading.

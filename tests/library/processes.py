@@ -4,6 +4,7 @@ import multiprocessing
 import os
 import re
 import sys
+import time
 from contextlib import contextmanager
 
 import requests
@@ -17,6 +18,13 @@ PATIENCE_S = 120
 
 _context = multiprocessing.get_context("forkserver")
 _context.set_forkserver_preload(["tests.library.preload"])
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + PATIENCE_S
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
 
 
 def analyse_here(jobs, timeout_s):
@@ -66,6 +74,9 @@ class Server:
 
     def add(self, song_id, data):
         return self.call("POST", "songs", files={"file": (f"{song_id}.mid", data)}, data={"id": song_id})
+
+    def state(self, job):
+        return self.call("GET", f"jobs/{job['id']}").json()["state"]
 
     def search(self, melody):
         return self.call("POST", "search", json={"notes": [vars(note) for note in melody.notes()]})

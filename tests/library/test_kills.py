@@ -13,8 +13,8 @@ from humdex import HumdexError, Library
 from humdex.indexer import generations
 from humdex.indexer.ingest import workers
 from tests.library import processes
-from tests.library.processes import Child, serving
-from tests.library.tunes import best, fill, ids, midi, tune, write
+from tests.library.processes import Child, serving, wait_for
+from tests.library.tunes import best, fill, ids, midi, recording, tune, write
 
 KILLS = 25  # of the indexer and of the server, on each database
 
@@ -88,6 +88,15 @@ def test_the_server_is_killed_at_random_moments(library, place):
         assert_holds(library, present, absent)
         library.reindex()  # or a server would start a compaction that outlives it
     assert all(library.melody(seed).midi.tolist() == tune(int(seed)).midi.tolist() for seed in present)
+
+
+def test_a_job_whose_server_is_killed_is_finished_by_the_next_unasked(library, place):
+    with serving(place) as server:
+        job = server.call("POST", "jobs", files={"file": ("sung.mp3", recording(1))}).json()
+        wait_for(lambda: server.state(job) != "queued")
+    with serving(place):
+        wait_for(lambda: len(library))
+    assert_holds(library, {"sung"}, set())
 
 
 def _index_until_full(pipe, folder, database, music, limit_bytes):

@@ -3,7 +3,6 @@
 import json
 import shutil
 import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
@@ -12,16 +11,9 @@ from sqlalchemy import delete, update
 
 from humdex import HumdexError, Library
 from humdex.indexer import generations, live
-from humdex.indexer.schema import lines
-from tests.library.processes import PATIENCE_S, Child, serving
-from tests.library.tunes import best, fill, found_ids, ids, midi, passage, write
-
-
-def wait_for(condition):
-    deadline = time.monotonic() + PATIENCE_S
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
+from humdex.indexer.schema import lines, songs
+from tests.library.processes import Child, serving, wait_for
+from tests.library.tunes import best, fill, found_ids, ids, midi, passage, recording, write
 
 
 def test_servers_with_their_own_index_show_every_change_at_once(humdex, place, database, music, tmp_path):
@@ -144,6 +136,7 @@ def test_an_unfit_index_is_reported_and_rebuilt_from_sql_alone(humdex, open_libr
         (delete(lines), "Melodies in the search index that the database lacks: 1."),
         (update(lines).values(fingerprint=1), "Melodies that the search index lacks: 1."),
         (update(lines).values(sequence=bytes(40)), "Melodies that differ from their fingerprints: 1."),
+        (update(songs).values(upload="x"), "Songs whose uploaded recording is missing: 1."),
     ],
 )
 def test_check_sees_sql_and_the_index_disagree(library, statement, problem):
@@ -157,6 +150,8 @@ def test_check_sees_sql_and_the_index_disagree(library, statement, problem):
 def test_a_server_outlives_a_database_restart(cluster, tmp_path):
     with serving(["--library", str(tmp_path), "--database", cluster.new_database()]) as server:
         assert server.add("before", midi(1)).status_code == 201
+        assert server.call("PUT", "feedback/before?listener=ann", json={"opinion": "like"}).status_code == 204
+        job = server.call("POST", "jobs", files={"file": recording(3)}, data={"id": "during"}).json()
         cluster.stop()
         try:
             refusal = server.search(passage(1))
@@ -165,7 +160,9 @@ def test_a_server_outlives_a_database_restart(cluster, tmp_path):
         assert (refusal.status_code, refusal.json()["error"]["code"]) == (503, "database_unavailable")
         assert "/" not in refusal.json()["error"]["message"]
         assert server.add("after", midi(2)).status_code == 201
-        assert [server.found_ids(passage(seed))[0] for seed in (1, 2)] == ["before", "after"]
+        wait_for(lambda: server.state(job) == "done")
+        assert [server.found_ids(passage(seed))[0] for seed in (1, 2, 3)] == ["before", "after", "during"]
+        assert len(server.call("GET", "recommendations?listener=ann").json()["results"]) == 2
 
 
 def test_a_run_that_loses_its_lock_stops_and_the_next_finishes(cluster, tmp_path, music, analysed):

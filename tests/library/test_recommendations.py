@@ -1,5 +1,3 @@
-import time
-
 import numpy as np
 import pytest
 from hypothesis import given
@@ -14,7 +12,7 @@ from humdex.core.recommendation.space import Space
 from humdex.core.recommendation.taste import Taste
 from humdex.core.synthesis.midi import midi_bytes
 from humdex.indexer import schema
-from tests.library.processes import PATIENCE_S
+from tests.library.processes import wait_for
 from tests.library.tunes import write
 
 # Each style's intervals and durations.
@@ -123,10 +121,7 @@ def test_feedback_is_learned_from_unasked_and_every_server_shares_it(shop, open_
     assert other.recommend("0", top=1)[0].id != "1"
     pairs = [("0", "1"), ("2", "7"), ("5", "10")]
     shop.import_plays((f"fan {n}", song, 5) for n in range(30) for song in pairs[n % 3])
-    deadline_s = time.monotonic() + PATIENCE_S
-    while other.recommend("0", top=1)[0].id != "1":
-        assert time.monotonic() < deadline_s
-        time.sleep(0.2)
+    wait_for(lambda: other.recommend("0", top=1)[0].id == "1")
 
 
 def test_on_simulated_listeners_it_beats_popularity_and_on_unplayed_songs_chance(tmp_path, music, analysed):

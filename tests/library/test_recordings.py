@@ -106,7 +106,7 @@ def test_jobs_outlive_their_server_and_end_in_order(library, open_library, monke
         stalled.setattr(jobs, "MAX_WAITING", 4)
         sent = [
             library.submit(sound, "idea.wav", id="sung", title="Sung"),
-            library.submit(b"RIFF and no more", "bad.wav"),
+            library.submit(b"MThd and no more", "bad.mid"),
             library.submit(midi(2), "2.mid", id="sung"),
             library.submit(midi(3), "3.mid"),
         ]
@@ -120,4 +120,17 @@ def test_jobs_outlive_their_server_and_end_in_order(library, open_library, monke
     assert outcomes == ["Sung", "undecodable", "id_taken", "3"]
     assert (best(heir, 1).id, kept(heir), heir.check().ok) == ("sung", [sound], True)
     assert code_of(heir.submit, sound, "idea.wav", id="sung") == "id_taken"
+    assert code_of(heir.submit, b"RIFF and no more", "bad.wav") == "undecodable"
     assert code_of(heir.job, "un\0known") == "not_found"
+
+
+def test_nobody_waits_for_ever_on_a_job_that_cannot_go_on(library, monkeypatch):
+    def full(*_):
+        raise HumdexError("disk_full", "The disk is full.")
+
+    monkeypatch.setattr(jobs, "RETRY_S", 0.01)
+    monkeypatch.setattr(jobs.Jobs, "_run", full)
+    job = library.submit(midi(1), "1.mid")
+    assert code_of(library.job, job.id, wait=True) == "disk_full"
+    library.close()
+    assert code_of(library.job, job.id, wait=True) == "busy"

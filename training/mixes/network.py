@@ -44,7 +44,7 @@ class _Harmonics(nn.ModuleList):
         for run, linear in zip(_HARMONICS, self, strict=True):
             below = TREBLE.lowest_midi - LOWEST_NOTE - run[0]
             above = LOWEST_NOTE + NOTES + run[-1] - TREBLE.lowest_midi - TREBLE.bands // BANDS_PER_SEMITONE
-            weight = linear.weight.view(_FINE, len(run), 1, _PARTIAL).permute(0, 3, 1, 2)
+            weight = linear.get_parameter("weight").view(_FINE, len(run), 1, _PARTIAL).permute(0, 3, 1, 2)
             sums.append(
                 functional.conv2d(functional.pad(partials, (0, 0, below, above)), weight, dilation=(run.step, 1))
             )

@@ -27,6 +27,8 @@ from humdex.training.transcription.takes import LABEL_S, Take
 
 TRAINING_TUNES = slice(2048, None, 20)  # past the MIREX set; the benchmark takes others
 PLAYED_S = 24
+# MuseScore's is the uncompressed one: unpacking a band's samples takes five times as long as playing them.
+SOUNDFONTS = (rendered.SOUNDFONTS[0], Path("/usr/share/sounds/sf2/MuseScore_General_Full.sf2"))
 _HUMS_IN_A_ROW = 4
 _FILL_AFTER_S = 1.2
 
@@ -157,7 +159,7 @@ def _performed(tune: Melody, program: int, parts: list[band.Part], rng: Generato
 
 
 def _soundfont(rng: Generator) -> Path:
-    return rendered.SOUNDFONTS[rng.integers(len(rendered.SOUNDFONTS))]
+    return SOUNDFONTS[rng.integers(len(SOUNDFONTS))]
 
 
 def _allow_fills(take: Take) -> None:

@@ -10,6 +10,7 @@ from torch.nn import functional
 from humdex.core.audio.decode import RATE_HZ
 from humdex.core.transcription.frames import BASS, BASS_FILTER, HOP, STEP_S, TREBLE, Analysis, tables
 from humdex.training.mixes.stems import Stem
+from humdex.training.precision import quick_precision
 from humdex.training.transcription.rooms import Rooms
 from humdex.training.transcription.takes import LABEL_HOP, Take
 
@@ -39,7 +40,8 @@ class Spectra(nn.Module):
             samples = functional.conv1d(samples[:, None], self.filter, None, self.decimation, len(BASS_FILTER) // 2)
         windows = functional.pad(samples.flatten(1), (window // 2, window)).unfold(1, window, HOP // self.decimation)
         spectra = torch.fft.rfft(windows[:, :frames] * self.taper, self.analysis.padded, norm="ortho")
-        return ((spectra.real.square() + spectra.imag.square()).bfloat16() @ self.weights.bfloat16()).float()
+        with quick_precision(samples.device.type):
+            return ((spectra.real.square() + spectra.imag.square()) @ self.weights).float()
 
 
 class Studio(nn.Module):

@@ -10,13 +10,14 @@ from humdex.core.progress import Progress, unreported
 from humdex.training.mixes.network import LeadNetwork, export
 from humdex.training.mixes.stems import read_stems
 from humdex.training.mixes.studio import Studio
+from humdex.training.precision import quick_precision
 from humdex.training.transcription import recorded
 from humdex.training.transcription.descent import descend, event_loss
 from humdex.training.transcription.takes import Take
 
 STEPS = 16_000
 BATCH = 64
-PIECES = 1000
+PIECES = 600
 _PITCH_SPREAD_SEMITONES = 0.22
 _EVENT_WEIGHTS = (0.6, 0.6, 4.0, 1.0, 0.2)
 
@@ -41,7 +42,7 @@ def fit_lead(network: LeadNetwork, studio: Studio, steps: int, batch: int, progr
 
     def loss() -> Tensor:
         power, midi, wanted = studio.draw(batch)
-        with torch.autocast(power.device.type, torch.bfloat16):
+        with quick_precision(power.device.type):
             log_probability, _, _, events = network(power)
         return _pitch_loss(log_probability, midi, network.pitches) + event_loss(events, wanted, weights)
 

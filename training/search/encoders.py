@@ -25,6 +25,7 @@ from humdex.core.matching.windows import (
     draw_song_windows,
     song_windows,
 )
+from humdex.training.precision import quick_precision
 from humdex.training.search.fitting import DEVICE, ON_GPU, export, optimize
 from humdex.training.search.singer import TYPED_SHARE, perform
 from humdex.training.search.transcriber import TRANSCRIBED_SHARE, mistranscribe
@@ -62,7 +63,7 @@ def train_encoders(lines: Lines, steps: int, out: Path, rng: Generator) -> None:
     def losses() -> Iterator[Tensor]:
         for drawn, sung in _pools(lines, min(steps, STEPS_PER_POOL), rng):
             for batch in _by_neighbourhood(song, drawn).view(-1, BLOCKS_PER_STEP, BLOCK):
-                with torch.autocast(DEVICE, torch.bfloat16):
+                with quick_precision(DEVICE):
                     hums, songs = hum(sung[batch]), song(drawn[batch])
                 yield functional.cross_entropy((hums / TEMPERATURE @ songs.mT).flatten(0, 1), places)
 
@@ -93,7 +94,7 @@ def _pools(lines: Lines, steps: int, rng: Generator) -> Iterator[tuple[Tensor, T
 @torch.no_grad()
 def _by_neighbourhood(song: Tower, drawn: Tensor) -> Tensor:
     """An order that puts windows beside those that they are most easily taken for."""
-    with torch.autocast(DEVICE, torch.bfloat16):
+    with quick_precision(DEVICE):
         anchors = song(drawn[: len(drawn) // NEIGHBOURHOOD])
         nearest = [(song(part) @ anchors.T).argmax(1) for part in drawn.split(BLOCKS_PER_STEP * BLOCK)]
     return torch.cat(nearest).argsort()

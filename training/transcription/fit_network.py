@@ -8,6 +8,7 @@ from torch import Tensor
 
 from humdex.core.progress import Progress
 from humdex.core.transcription.features import network_inputs
+from humdex.training.precision import quick_precision
 from humdex.training.transcription.corpus import Corpus
 from humdex.training.transcription.descent import descend, event_loss
 from humdex.training.transcription.network import EVENTS, PITCHES, PitchNetwork
@@ -21,7 +22,7 @@ _FLATNESS_WEIGHT = 0.03
 def fit_network(network: PitchNetwork, corpus: Corpus, steps: int, progress: Progress) -> None:
     def loss() -> Tensor:
         inputs, labels = _batch(corpus)
-        with torch.autocast("cpu", torch.bfloat16):
+        with quick_precision():
             log_probability, _, _, events = network(**inputs)
         wanted = torch.stack([labels[event] for event in EVENTS], 2)
         return _pitch_loss(log_probability, labels) + event_loss(events, wanted, _EVENT_WEIGHTS)
@@ -33,7 +34,7 @@ def _batch(corpus: Corpus) -> tuple[dict[str, Tensor], dict[str, Tensor]]:
     sounds, labels = zip(*(corpus.draw() for _ in range(BATCH)), strict=True)
     inputs = [network_inputs(samples) for samples in sounds]
     return (
-        {name: torch.from_numpy(np.stack([one[name] for one in inputs])).bfloat16() for name in inputs[0]},
+        {name: torch.from_numpy(np.stack([one[name] for one in inputs])) for name in inputs[0]},
         {name: torch.from_numpy(np.stack([one[name] for one in labels])) for name in ("midi", "exact", *EVENTS)},
     )
 

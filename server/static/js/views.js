@@ -6,6 +6,7 @@ const VIEWS = [
   { id: "recommend", label: "For you", needs: "read", load: () => import("./recommend/view.js") },
   { id: "teach", label: "Teach", needs: "write", load: () => import("./teach/view.js") },
   { id: "transcribe", label: "Transcribe", needs: "read", load: () => import("./transcribe/view.js") },
+  { id: "classify", label: "Classify", needs: "read", load: () => import("./classify/view.js") },
   { id: "lyrics", label: "Lyrics", needs: "read", load: () => import("./lyrics/view.js") },
 ];
 

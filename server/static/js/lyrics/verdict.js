@@ -4,7 +4,7 @@ import { h, svg } from "../dom.js";
 import { playButton } from "../widgets/play-button.js";
 import { count, noteName } from "../words.js";
 
-const USUAL_NOTE_REM = 1.9;
+const USUAL_NOTE_REM = 1.5;
 const WIDEST_REM = 7;
 const BAR_PERCENT = 14; // of the height that the notes are drawn in
 
@@ -35,7 +35,7 @@ export function verdictCard(answer) {
   const line = (parts) => h("p", { class: "lyric-line" }, runs(parts, "word").map((run) => [word(run), " "]));
   const explain = (kind) => {
     const marked = new Set(syllables.filter((one) => one.clash === kind).map((one) => `“${one.text}”`));
-    return h("li", null, h("b", null, [...marked].slice(0, 6).join(", "), marked.size > 6 && "…"), ` ${clashes[kind]}`);
+    return h("li", null, h("b", null, [...marked].slice(0, 6).join(", "), marked.size > 6 && "…"), `: ${clashes[kind]}`);
   };
 
   return h(

@@ -1,0 +1,83 @@
+"""Following the melody of any recording: the pitch network hears a solo, and the lead network, a band.
+
+The choice is made anew for every half minute, so a song may open with a bare voice.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+
+from humdex.core.arrays import Floats
+from humdex.core.onnx import open_network
+from humdex.core.transcription.frames import HOP, STEP_S, band_power, chunks
+from humdex.core.transcription.hearing import Hearing, hear_chunk
+
+WEIGHTS = Path(__file__).with_name("lead.onnx")
+_CELL_FRAMES = 8  # the network's coarsest step
+_SOLO_CERTAINTY = 0.975  # nearly every hum reaches this, and nearly no band
+_BAND_ABOVE = 0.6
+_NOTE_REACH_S = 0.25
+_VERSE_REACH_S = 6.0
+_VERSE_SUNG_SHARE = 0.3
+
+
+@dataclass(frozen=True, eq=False)
+class Lead:
+    everything: Hearing  # with what instruments play between a singer's lines
+    sung: Floats  # for each frame, the probability that a voice is heard over a band
+    accompanied: bool  # anywhere
+
+    def main(self) -> Hearing:
+        """Near singing, only the voice. Elsewhere, whatever leads."""
+        heard = self.everything
+        if not self.accompanied:
+            return heard
+        verse = self._sung_share(_VERSE_REACH_S) > _VERSE_SUNG_SHARE
+        kept = ~verse | (self._sung_share(_NOTE_REACH_S) > 0.5)
+        voiced = np.where(verse, np.minimum(heard.voiced, self.sung), heard.voiced)
+        return replace(heard, voiced=voiced, sounding=heard.sounding * kept, onset=heard.onset * kept)
+
+    def _sung_share(self, reach_s: float) -> Floats:
+        reach = round(reach_s / STEP_S)
+        running = np.pad([self.sung, self.everything.voiced], ((0, 0), (reach + 1, reach))).cumsum(1, np.float64)
+        sung, voiced = running[:, 2 * reach + 1 :] - running[:, : -2 * reach - 1]
+        return sung / (voiced + 1)
+
+
+@cache
+def _network() -> onnxruntime.InferenceSession:
+    return open_network(WEIGHTS)
+
+
+def follow(blocks: Iterable[Floats]) -> Lead:
+    """From one or more samples at RATE_HZ, in blocks of any size. Keeps 24 bytes a frame."""
+    parts, accompanied, band = [], False, None
+    for samples, kept in chunks(blocks):
+        # Only one network usually runs: the one that was right last time.
+        solo = hear_chunk(samples)[:, kept] if band is None else None
+        band = None if solo is not None and _plainly_solo(Hearing(*solo)) else _hear_band(samples, kept)
+        if band is None:
+            solo = hear_chunk(samples)[:, kept] if solo is None else solo
+            parts.append(np.vstack([solo, np.zeros_like(solo[0])]))
+        else:
+            parts.append(band)
+            accompanied = True
+    *fields, sung = np.hstack(parts)
+    return Lead(Hearing(*fields), sung, accompanied)
+
+
+def _plainly_solo(hearing: Hearing) -> bool:
+    """Other notes sounding at once make the pitch network unsure of its own."""
+    return bool(hearing.certainty @ hearing.voiced >= _SOLO_CERTAINTY * hearing.voiced.sum())
+
+
+def _hear_band(samples: Floats, kept: slice) -> Floats | None:
+    """A row for each field of `Hearing`, then `sung`. None if there is no band."""
+    power = band_power(np.pad(samples, (0, -len(samples) % (_CELL_FRAMES * HOP))))
+    heard = _network().run(None, {"power": power})[0][:, kept]
+    loudness = np.sqrt(power[kept].max(axis=1))  # the silence around a song says nothing
+    return heard[:-1] if heard[-1] @ loudness > _BAND_ABOVE * loudness.sum() else None
