@@ -54,7 +54,7 @@ class Town:
             fit, unmet = chances / self._appeal, ~np.isin(np.arange(len(chances)), liked)
             for name, recommend in recommenders.items():
                 lift = fit[recommend(liked, self.unplayed)].mean() / fit[self.unplayed].mean()
-                outcomes[name].append((chances[recommend(liked, unmet)].sum(), lift))
+                outcomes[name].append((float(chances[recommend(liked, unmet)].sum()), float(lift)))
         return {name: Outcome(*np.mean(each, axis=0)) for name, each in outcomes.items()}
 
 

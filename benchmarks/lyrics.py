@@ -181,9 +181,8 @@ def main(data: Path, model: Path) -> None:
     print_table((f"Verses of {VERSE_SYLLABLES} syllables", "Of", *bench.judges), rows)
     print("\nA verse takes {:.1f} ms at the median, {:.1f} ms at the 99th percentile.".format(*bench.time_ms()))
     kindred = bench.kindred(sets["Opposed"])
-    print(
-        f"The emotion part prefers kindred words in {chosen(*kindred.scores(bench.emotion)):.3f} of {len(kindred.true)}."
-    )
+    preferred = chosen(*kindred.scores(bench.emotion))
+    print(f"The emotion part prefers kindred words in {preferred:.3f} of {len(kindred.true)}.")
 
     marks = [bench.marks("True", sets["Shuffled"].true), *(bench.marks(name, one.false) for name, one in sets.items())]
     print_table(("Words", "Of", "Median fit", "Fit of 0.5 or more", "Syllables marked", "Refused"), marks)

@@ -54,7 +54,7 @@ class Catalog:
         search.warm_up()
 
     @classmethod
-    def open(cls, folder: Path) -> "Catalog":
+    def open(cls, folder: Path) -> Catalog:
         with Library(folder) as library:
             return cls(library.view().segments, library.lines())
 

@@ -15,7 +15,7 @@ SHOWN = 3
 WORTH_SHOWING = 0.1
 
 
-def _line(tags: "list[Tag]") -> str:
+def _line(tags: list[Tag]) -> str:
     from humdex.core.tagging.tags import SURE, UNCLEAR
 
     best, *others = tags[:SHOWN]
@@ -26,7 +26,7 @@ def _line(tags: "list[Tag]") -> str:
     return hedge + ", ".join(f"{tag.label} {tag.probability:.0%}" for tag in shown)
 
 
-def _show(file: str, labels: "Labels") -> None:
+def _show(file: str, labels: Labels) -> None:
     click.secho(printable(file if labels.emotion else f"{file}: nothing to judge by"), bold=True)
     for kind, tags in ("genre", labels.genre), ("instrument", labels.instrument), ("emotion", labels.emotion):
         if tags:

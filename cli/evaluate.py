@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from humdex.indexer.evaluation import Evaluation
 
 
-def _show(scores: "Evaluation") -> None:
+def _show(scores: Evaluation) -> None:
     for query in scores.failed:
         click.echo(printable(f"{query.file}: {query.error['message']} ({query.error['code']})"), err=True)
     click.echo(f"{scores.queries:,} queries: top-1 {scores.top1:.3f}, top-10 {scores.top10:.3f}, MRR {scores.mrr:.3f}")

@@ -56,7 +56,7 @@ def command(paths: tuple[Path, ...], folder: Path | None, database: str | None, 
         raise click.exceptions.Exit(1)
 
 
-def _show(report: "IndexReport", dry_run: bool) -> None:
+def _show(report: IndexReport, dry_run: bool) -> None:
     for failure in report.failed:
         click.echo(printable(f"{failure.file}: {failure.error['message']} ({failure.error['code']})"), err=True)
     for song in report.pruned:

@@ -35,7 +35,7 @@ def _read_lyrics(name: str) -> str:
     return text
 
 
-def _lines(result: "LyricsFit") -> Iterator[list[Column]]:
+def _lines(result: LyricsFit) -> Iterator[list[Column]]:
     from humdex.core.melody.key import estimate_key
     from humdex.core.melody.types import Melody
 
@@ -62,7 +62,7 @@ def _wrapped(columns: list[Column], width: int) -> Iterator[list[str]]:
     yield rows
 
 
-def _show(_: str, result: "LyricsFit") -> None:
+def _show(_: str, result: LyricsFit) -> None:
     click.secho(f"{result.summary}: fit {result.fit:.0%}", bold=True)
     verses = result.syllables[-1].verse + 1
     counts = f"{len(result.syllables):,} syllables on {len(result.notes):,} notes"
@@ -91,7 +91,7 @@ def command(lyrics_file: str, melody_file: str, start_s: float, end_s: float, as
     from humdex.core.lyrics.fit import lyrics_fit
     from humdex.core.lyrics.tune import read_melody
 
-    def answer(file: str) -> "LyricsFit":
+    def answer(file: str) -> LyricsFit:
         lyrics, melody = _read_lyrics(lyrics_file), read_melody(Path(file), file)
         if not len(passage := melody.between(start_s, end_s)):
             whole = f"{melody.onset_s[0]:.1f} to {melody.offset_s[-1]:.1f} s"

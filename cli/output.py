@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -13,8 +13,6 @@ from humdex.core.progress import Progress
 
 if TYPE_CHECKING:
     from humdex.indexer.results import SongName
-
-Answer = TypeVar("Answer")
 
 
 def print_json(value: Any) -> None:
@@ -26,11 +24,11 @@ def printable(text: str) -> str:
     return "".join(character if character.isprintable() else " " for character in text)
 
 
-def song_name(song: "SongName") -> str:
+def song_name(song: SongName) -> str:
     return printable(f"{song.title}{' — ' if song.artist else ''}{song.artist} [{song.id}]")
 
 
-def answer_each(
+def answer_each[Answer](
     files: Iterable[str], answer: Callable[[str], Answer], show: Callable[[str, Answer], None], as_json: bool
 ) -> None:
     """Answer every file with a dataclass, going on past those that fail; then exit with 1 if any did."""

@@ -26,7 +26,7 @@ def _clock(seconds: float) -> str:
     return "{}:{:02}".format(*divmod(round(seconds), 60))
 
 
-def _show(file: str, found: "SearchResult") -> None:
+def _show(file: str, found: SearchResult) -> None:
     if not found.results:
         verdict = "no songs to compare it with"
     else:

@@ -37,7 +37,7 @@ def given_settings(values: dict[str, Any]) -> Settings:
     return Settings(**{name: value for name, value in values.items() if value is not None})
 
 
-def serve(library: "Library", settings: Settings, sample_hum: bytes | None = None) -> None:
+def serve(library: Library, settings: Settings, sample_hum: bytes | None = None) -> None:
     """Answer requests until SIGTERM or Ctrl-C."""
     from rich.console import Console
 

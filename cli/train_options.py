@@ -19,6 +19,6 @@ scale = click.option(
 
 def prepare() -> None:
     if not find_spec("torch"):
-        raise HumdexError("missing_extra", "Training needs torch: pip install 'humdex[train]'")
+        raise HumdexError("missing_extra", "Training needs humdex's `train` extra installed.")
     logging.basicConfig(format="%(message)s")
     logging.getLogger("humdex.training").setLevel(logging.INFO)

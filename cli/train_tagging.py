@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from humdex.training.tagging.folder import Report
 
 
-def _show(report: "Report") -> None:
+def _show(report: Report) -> None:
     for failure in report.failed:
         click.echo(printable(f"Left out {failure.file}: {failure.error['message']}"), err=True)
     width = max(map(len, report.labels))

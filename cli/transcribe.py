@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 STEM = "{stem}"
 
 
-def _plan(files: Sequence[str], outputs: Sequence[str], reference: Path | None) -> dict[str, dict[Path, "Format"]]:
+def _plan(files: Sequence[str], outputs: Sequence[str], reference: Path | None) -> dict[str, dict[Path, Format]]:
     """Where each recording's notes go. Settled first, so that a slip does not cost an hour's listening."""
     from humdex.core.notation.piece import FORMATS
 
@@ -40,7 +40,7 @@ def _plan(files: Sequence[str], outputs: Sequence[str], reference: Path | None) 
     return plan
 
 
-def _show(file: str, transcript: "Transcript", saved: Sequence[Path]) -> None:
+def _show(file: str, transcript: Transcript, saved: Sequence[Path]) -> None:
     from humdex.core.notation.piece import ScoredTranscript
 
     click.secho(f"{printable(file)}: {transcript.summary()}", bold=True)
@@ -55,7 +55,7 @@ def _show(file: str, transcript: "Transcript", saved: Sequence[Path]) -> None:
             click.echo(f"  {name:26} {score.precision:9.3f} {score.recall:7.3f} {score.f1:6.3f}")
 
 
-def _show_notes(transcript: "Transcript") -> None:
+def _show_notes(transcript: Transcript) -> None:
     from humdex.core.melody.key import estimate_key
 
     key = estimate_key(transcript.melody())
@@ -106,7 +106,7 @@ def command(
 
         reference = read_reference(reference_file)
 
-    def answer(file: str) -> "Transcript":
+    def answer(file: str) -> Transcript:
         with progress_bars() as progress:
             piece = Piece(transcribe(Path(file), method, progress), Path(file).stem, reference)
         for path, kind in plan[file].items():

@@ -47,7 +47,7 @@ class Contents(NamedTuple):
         return len(self.headings) + len(self.faults) > 1
 
     @classmethod
-    def parse(cls, text: str) -> "Contents":
+    def parse(cls, text: str) -> Contents:
         headings, faults = json.loads(text)
         return cls([Heading(*heading) for heading in headings], faults)
 
@@ -69,7 +69,7 @@ def analyse(source: bytes | Path, name: str) -> Analysis:
         tunes = read_score(source, name, lambda tune, error: faults.append((tune, error.code, error.message)))
         music = [_music(tune, tag_score(tune), recorded=False) for tune in tunes]
     numbers = [tune.number for tune in tunes]
-    return Analysis(Contents(list(map(_heading, numbers, music)), faults), music)
+    return Analysis(Contents(list(map(_heading, numbers, music, strict=True)), faults), music)
 
 
 def _heard(source: bytes | Path) -> tuple[Tune, Tags]:

@@ -31,11 +31,11 @@ class Scope(NamedTuple):
     line_count: int
 
     @classmethod
-    def whole(cls, segment: Segment) -> "Scope":
+    def whole(cls, segment: Segment) -> Scope:
         return cls(segment, segment.originals, len(segment))
 
     @classmethod
-    def of(cls, segment: Segment, deleted: Ints, allowed: Ints | None) -> "Scope":
+    def of(cls, segment: Segment, deleted: Ints, allowed: Ints | None) -> Scope:
         if allowed is None and not len(deleted):
             return cls.whole(segment)
         usable = ~np.isin(segment.line_ids, deleted)
@@ -64,15 +64,15 @@ class Candidates(NamedTuple):
     fingerprint: Ints
 
     @classmethod
-    def of(cls, scope: Scope, number: int, line: Ints, passages: Passages) -> "Candidates":
+    def of(cls, scope: Scope, number: int, line: Ints, passages: Passages) -> Candidates:
         segment = scope.segment
         return cls(passages, np.full(len(line), number), line, segment.song_keys[line], segment.fingerprints[line])
 
-    def take(self, which: Ints) -> "Candidates":
+    def take(self, which: Ints) -> Candidates:
         return Candidates(self.passages.take(which), *(column[which] for column in self[1:]))
 
-    def then(self, other: "Candidates") -> "Candidates":
-        return Candidates(self.passages.then(other.passages), *map(np.append, self[1:], other[1:]))
+    def then(self, other: Candidates) -> Candidates:
+        return Candidates(self.passages.then(other.passages), *map(np.append, self[1:], other[1:], strict=True))
 
     def best(self, scores: Floats, count: int) -> Ints:
         """Up to `count` candidates, best first: one for each song, and one for all the copies of a melody."""

@@ -36,7 +36,10 @@ _TITLE_ORDER = (songs.c.sort_title, songs.c.key)
 _WEB_ADDRESS = re.compile(r"https?://[^\s/?#][^\x00-\x1f]*", re.IGNORECASE)
 
 
-def song_fields(row: Sequence[Any]) -> tuple[str, str, str, Details, str | None, float, Details, bool]:
+type SongFields = tuple[str, str, str, Details, str | None, float, Details, bool]
+
+
+def song_fields(row: Sequence[Any]) -> SongFields:
     """The fields of a `Song`, from a row that starts with `SONG_COLUMNS`."""
     song_id, title, artist, metadata, duration_s, tags, recorded = row[: len(SONG_COLUMNS)]
     url = metadata.get("url", "")

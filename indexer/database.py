@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from importlib import import_module
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from filelock import FileLock, Timeout
 from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, func, inspect, make_url, select, text
@@ -20,8 +20,6 @@ SQLITE_FILE = "library.db"
 BUSY_TIMEOUT_S = 60
 MAX_PARAMETERS = 10_000  # in one statement
 KNOWN_VERSIONS = [f"{number:04}" for number in range(1, int(schema.VERSION) + 1)]
-
-Item = TypeVar("Item")
 
 
 class Database:
@@ -159,7 +157,7 @@ def file_lock(path: Path, on_wait: Callable[[], None] = lambda: None) -> Iterato
         yield
 
 
-def chunks(items: Sequence[Item]) -> Iterator[Sequence[Item]]:
+def chunks[Item](items: Sequence[Item]) -> Iterator[Sequence[Item]]:
     """Pieces small enough for one `IN (...)`."""
     return (items[start : start + MAX_PARAMETERS] for start in range(0, len(items), MAX_PARAMETERS))
 

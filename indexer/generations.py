@@ -85,7 +85,7 @@ class Generations:
                 generation = self.open()
                 if generation.backlog(connection) <= 1:
                     return generation
-                del generation  # its mapped pages would count against the build
+                del generation  # its memory is needed for the build
             return self._build(progress)
 
     def rebuild(self, progress: Progress = unreported) -> Generation:
@@ -133,7 +133,7 @@ class Generations:
             draft.write_text(json.dumps(asdict(stamp), indent=2))
             undo.pop_all()
             draft.replace(self._stamp)
-        # A process that has an older generation mapped keeps it until it lets go.
+        # A process that has an older generation open keeps it until it lets go.
         for other in self._root.glob(f"[0-9]*-{'[0-9a-f]' * 8}"):
             if other != folder:
                 shutil.rmtree(other, ignore_errors=True)

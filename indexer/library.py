@@ -266,7 +266,7 @@ class Library:
         line = analyse(midi_bytes(scale), "scale.mid").music[0].lines[0]
         Segment.live().extended([LineRow(0, 0, line.fingerprint, line.sequence)])
 
-    def check(self) -> "CheckReport":
+    def check(self) -> CheckReport:
         """Verify the database, and compare the search index with it."""
         from humdex.indexer.check import check
 
@@ -276,7 +276,7 @@ class Library:
         """Rebuild the search index from SQL alone."""
         self._generations().rebuild(progress)
 
-    def view(self) -> "View":
+    def view(self) -> View:
         """What a search would look through now. For training and benchmarks, as is `lines`."""
         from humdex.indexer.live import LiveIndex
 
@@ -284,19 +284,19 @@ class Library:
             self._live = self._live or LiveIndex(self.folder, self._database)
         return self._live.view()
 
-    def lines(self) -> dict[str, list["LineRow"]]:
+    def lines(self) -> dict[str, list[LineRow]]:
         """Every song's melodies, likeliest first, by its id."""
         from humdex.indexer.segment import LineRow
 
         with self._database.reading() as connection:
             return {id: [LineRow(*row) for row in rows] for id, rows in catalog.lines_by_song(connection).items()}
 
-    def _generations(self) -> "Generations":
+    def _generations(self) -> Generations:
         from humdex.indexer.generations import Generations
 
         return Generations(self.folder, self._database)
 
-    def _job_queue(self) -> "Jobs":
+    def _job_queue(self) -> Jobs:
         from humdex.indexer.jobs import Jobs
 
         with self._loading:

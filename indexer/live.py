@@ -34,14 +34,14 @@ class View:
     backlog: float = 0
 
     @classmethod
-    def of(cls, generation: Generation) -> "View":
+    def of(cls, generation: Generation) -> View:
         return cls(generation, generation.revision, Segment.live(), np.empty(0, np.int64))
 
     @property
     def segments(self) -> tuple[Segment, Segment]:
         return self.generation.segment, self.live
 
-    def replayed(self, database: Database) -> "View":
+    def replayed(self, database: Database) -> View:
         with database.snapshot() as connection:
             latest, backlog = log.latest(connection), self.generation.backlog(connection)
             swamped = backlog > MAX_BACKLOG

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import closing
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from sqlalchemy import Connection, select
@@ -18,7 +18,7 @@ from humdex.core.recommendation.space import Pick, Space
 from humdex.core.recommendation.taste import MAX_SONGS, Taste
 from humdex.indexer import learning, log, store
 from humdex.indexer.background import Background
-from humdex.indexer.catalog import SONG_COLUMNS, song_fields
+from humdex.indexer.catalog import SONG_COLUMNS, SongFields, song_fields
 from humdex.indexer.database import Database
 from humdex.indexer.feedback import Listener, as_columns
 from humdex.indexer.music import EMBEDDING
@@ -114,7 +114,7 @@ def _taste(connection: Connection, like: Sequence[str], dismiss: Sequence[str], 
     return Taste.of(*columns)
 
 
-def _song_fields(connection: Connection, picks: Sequence[Pick]) -> dict[int, Any]:
+def _song_fields(connection: Connection, picks: Sequence[Pick]) -> dict[int, SongFields]:
     keys = {key for pick in picks for key in (pick.song, pick.because)}
     rows = connection.execute(select(*SONG_COLUMNS, songs.c.key).where(songs.c.key.in_(keys)))
     return {row.key: song_fields(row) for row in rows}

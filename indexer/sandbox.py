@@ -15,11 +15,10 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from math import inf
 from time import monotonic
-from typing import Any, TypeVar
+from typing import Any
 
 from humdex.core.errors import HumdexError
 
-Outcome = TypeVar("Outcome")
 WATCHDOG_SLACK_S = 0.5
 YIELDING = "--yielding"
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
@@ -35,7 +34,7 @@ class Sandbox:
         self._closed = False
         self._changing = threading.Lock()
 
-    def run(
+    def run[Outcome](
         self, function: Callable[..., Outcome], jobs: Sequence[tuple[Any, ...]], timeout_s: float
     ) -> list[Outcome | HumdexError]:
         """`function(*job)` for each job, or the error that it raised, or `timeout` or `crashed`."""
@@ -108,7 +107,7 @@ def _serve() -> None:
     os._exit(0)
 
 
-def _attempt(function: Callable[..., Outcome], job: tuple[Any, ...]) -> Outcome | HumdexError:
+def _attempt[Outcome](function: Callable[..., Outcome], job: tuple[Any, ...]) -> Outcome | HumdexError:
     try:
         return function(*job)
     except HumdexError as error:

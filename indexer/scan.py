@@ -6,7 +6,7 @@ It finds what windows cannot: a short tune typed with several mistakes, or a son
 import numpy as np
 
 from humdex.core.matching.contour import Contour
-from humdex.core.matching.edit import PRICES, edit_gains
+from humdex.core.matching.edit import edit_gains, prices_for
 from humdex.core.matching.moves import hum_moves, song_moves
 from humdex.core.matching.passages import passages_at
 from humdex.core.matching.windows import MAX_NOTES
@@ -20,14 +20,14 @@ def scan(scope: Scope, number: int, contour: Contour) -> Candidates:
     """The best passage of each of the best lines. `number` is the scope's."""
     hum, lines, usable = hum_moves(contour, whole_semitones=False), scope.segment.lines, scope.lines()
     block = np.cumsum(np.diff(lines.bounds)[usable]) // BLOCK_NOTES
-    gains = []
+    gains, prices = [], prices_for(contour)
     for which in np.split(usable, np.flatnonzero(np.diff(block)) + 1):
         some = lines.take(which)
-        gains.append(np.maximum.reduceat(edit_gains(hum, song_moves(some), PRICES), some.bounds[:-1]))
+        gains.append(np.maximum.reduceat(edit_gains(hum, song_moves(some), prices), some.bounds[:-1]))
     line = usable[np.argsort(-np.concatenate(gains))[:KEPT_LINES]]
 
     kept = lines.take(line)
-    ends = np.array([part.argmax() for part in np.split(edit_gains(hum, song_moves(kept), PRICES), kept.bounds[1:-1])])
+    ends = np.array([part.argmax() for part in np.split(edit_gains(hum, song_moves(kept), prices), kept.bounds[1:-1])])
     sung_notes, frames = max(hum.share.shape[1], 1), len(contour.midi)
     notes = np.minimum(ends + 1, min(sung_notes, MAX_NOTES - 1))
     windows = (lines.bounds[line] + ends + 1 - notes) * MAX_NOTES + notes

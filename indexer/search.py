@@ -37,7 +37,7 @@ class Finalists(NamedTuple):
     part: Ints
     log_odds: Floats
 
-    def then(self, other: "Finalists") -> "Finalists":
+    def then(self, other: Finalists) -> Finalists:
         part, odds = np.append(self.part, other.part), np.append(self.log_odds, other.log_odds)
         return Finalists(self.candidates.then(other.candidates), part, odds)
 
@@ -67,7 +67,7 @@ def warm_up() -> None:
 
 class Search:
     def __init__(self, scopes: Sequence[Scope], query: Query, top: int, method: str) -> None:
-        self._scopes, self._typed, self._top, self._method = scopes, query.typed, top, method
+        self._scopes, self._top, self._method = scopes, top, method
         self._parts = parts_of(query.contour)
         self._line_count = sum(scope.line_count for scope in scopes)
         self._stage_ms: dict[str, float] = defaultdict(float)
@@ -91,13 +91,13 @@ class Search:
         if not len(candidates.line):
             return Finalists(candidates, np.empty(0, np.int64), np.empty(0))
         with self._stage("sift"):
-            sifted = method.sifted(contour, candidates.passages, self._typed)
+            sifted = method.sifted(contour, candidates.passages)
             best = candidates.take(candidates.best(sifted, max(self._top, FINALISTS)))
         with self._stage("judge"):
             places = np.arange(len(best.line))
             scores = method.judged(contour, best.passages.take(places[:FINALISTS]))
-            judged = log_odds(self._method, scores, contour, self._typed, self._line_count)
-        unjudged = min(judged.min(), UNJUDGED_LOG_ODDS) - places[FINALISTS:] / 100  # in the sift's order
+            judged = log_odds(self._method, scores, contour, self._line_count)
+        unjudged = min(float(judged.min()), UNJUDGED_LOG_ODDS) - places[FINALISTS:] / 100  # in the sift's order
         return Finalists(best, np.full(len(places), part), np.append(judged.astype(float), unjudged))
 
     def _candidates(self, contour: Contour, effort: float) -> Candidates:
@@ -107,7 +107,7 @@ class Search:
         return reduce(Candidates.then, found)
 
     def _scans(self, scope: Scope) -> bool:
-        wanted = scope.is_narrow or (self._typed and self._method == "auto")
+        wanted = scope.is_narrow or (self._parts[0].typed and self._method == "auto")
         return wanted and scope.line_count <= MAX_SCANNED_LINES
 
     def _verdict(self, finalists: Finalists) -> tuple[Ints, Floats]:

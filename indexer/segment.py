@@ -36,18 +36,18 @@ class Segment:
     originals: Ints  # each line's first copy, which alone has windows in the index
 
     @classmethod
-    def build(cls, rows: Sequence[LineRow], progress: Progress = unreported) -> "Segment":
+    def build(cls, rows: Sequence[LineRow], progress: Progress = unreported) -> Segment:
         lines, names = Lines.of([row.sequence for row in rows]), _with_originals(_names(rows))
         shapes = DENSE if len(lines.midi) <= MAX_DENSE_NOTES else SPARSE
         windows = song_windows(lines, np.unique(names[-1]), shapes)
         return cls(build_index(lines, windows, progress), lines, *names)
 
     @classmethod
-    def live(cls) -> "Segment":
+    def live(cls) -> Segment:
         """An empty segment that can be `extended`."""
         return cls(exact_index(), Lines.of([]), *_with_originals(_names([])))
 
-    def extended(self, rows: Sequence[LineRow]) -> "Segment":
+    def extended(self, rows: Sequence[LineRow]) -> Segment:
         lines = self.lines.then(Lines.of([row.sequence for row in rows]))
         names = _with_originals(np.hstack((np.stack((self.line_ids, self.song_keys, self.fingerprints)), _names(rows))))
         originals = np.unique(names[-1])
@@ -65,7 +65,7 @@ class Segment:
             faiss.write_index(self.index, faiss.PyCallbackIOWriter(file.write))  # type: ignore[attr-defined]
 
     @classmethod
-    def open(cls, folder: Path) -> "Segment":
+    def open(cls, folder: Path) -> Segment:
         # Mapped copy-on-write, as read-only arrays would have every kernel compiled a second time.
         arrays = [np.asarray(np.load(path, mmap_mode="c")) for path in _array_paths(folder)]
         # FAISS copies fast-scan lists even from a mapped file, so mapping it would only hold them twice.

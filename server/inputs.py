@@ -25,7 +25,7 @@ class Options(BaseModel):
     """A query string. A list field takes a repeated parameter."""
 
     @classmethod
-    def read(cls) -> "Options":
+    def read(cls) -> Options:
         lists = (name for name, field in cls.model_fields.items() if get_origin(field.annotation) is list)
         with _explained():
             return cls.model_validate(request.args.to_dict() | {name: request.args.getlist(name) for name in lists})
@@ -38,7 +38,7 @@ class Json(BaseModel):
     media_type: ClassVar[str] = "application/json"
 
     @classmethod
-    def read(cls) -> "Json":
+    def read(cls) -> Json:
         with _at_most(service().settings.json_bytes, "JSON"), _explained():
             return cls.model_validate_json(request.get_data())
 
@@ -49,7 +49,7 @@ class Form(BaseModel):
     media_type: ClassVar[str] = "multipart/form-data"
 
     @classmethod
-    def read(cls) -> "Form":
+    def read(cls) -> Form:
         with _at_most(service().settings.upload_bytes, "An upload"), _explained():
             typed = {name: text for name, text in request.form.items() if text}
             return cls.model_validate(typed | request.files.to_dict())

@@ -7,12 +7,9 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from ipaddress import ip_address, ip_network
 from threading import Lock
-from typing import TypeVar
 
 from humdex.core.errors import HumdexError
 from humdex.server.errors import RetryLater
-
-Answer = TypeVar("Answer")
 
 
 class WorkQueue:
@@ -24,7 +21,7 @@ class WorkQueue:
         self._lock = Lock()
         self._pool = ThreadPoolExecutor(threads, "humdex-work")
 
-    def run(self, work: Callable[[], Answer]) -> Answer:
+    def run[Answer](self, work: Callable[[], Answer]) -> Answer:
         """Wait for a turn and for the answer; `work` sees the caller's request."""
         with self._lock:
             if self.in_flight >= self._room:

@@ -21,7 +21,6 @@ from pydantic_core import to_json
 from humdex.server import spec
 from humdex.server.access import admit
 from humdex.server.inputs import Bodies, read_body
-from humdex.server.limits import Answer
 from humdex.server.monitor import record_stages
 from humdex.server.service import service
 from humdex.server.settings import Settings
@@ -86,11 +85,11 @@ def _reply(result: Any, status: int) -> Response:
     return Response(b"" if result is None else to_json(result), status, mimetype="application/json")
 
 
-def in_turn(answer: Callable[[], Answer]) -> Answer:
+def in_turn[Answer](answer: Callable[[], Answer]) -> Answer:
     # The body is parsed in the turn too: requests that wait, or are refused, cost no second copy of it.
     arrived_s = time.perf_counter()
 
-    def take_turn() -> Answer:
+    def take_turn[Answer]() -> Answer:
         record_stages({"queue": (time.perf_counter() - arrived_s) * 1000})
         return answer()
 

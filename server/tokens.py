@@ -30,7 +30,7 @@ class Tokens:
     read: str
 
     @classmethod
-    def of(cls, settings: Settings, folder: Path) -> "Tokens":
+    def of(cls, settings: Settings, folder: Path) -> Tokens:
         """The tokens that are set, else those kept in the library's folder."""
         return cls(settings.token or _kept(folder / "token"), settings.read_token or _kept(folder / "read-token"))
 

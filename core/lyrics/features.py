@@ -26,11 +26,11 @@ class Vocabulary:
     chunks: dict[str, int]
 
     @classmethod
-    def of(cls, words: list[str], chunks: list[str]) -> "Vocabulary":
+    def of(cls, words: list[str], chunks: list[str]) -> Vocabulary:
         return cls(*({name: number for number, name in enumerate(sorted(names), 1)} for names in (words, chunks)))
 
     @classmethod
-    def load(cls, folder: Path) -> "Vocabulary":
+    def load(cls, folder: Path) -> Vocabulary:
         with np.load(folder / VOCABULARY_FILE) as arrays:
             return cls.of(arrays["words"].tolist(), arrays["chunks"].tolist())
 

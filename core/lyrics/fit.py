@@ -73,7 +73,9 @@ def lyrics_fit(lyrics: str, melody: Melody, matcher: Matcher | None = None) -> L
     fit = overall(rhythm, emotion)
     syllables = _sung(verses, melody, verdicts)
     return LyricsFit(
-        *(float(f"{score:.4g}") for score in (fit, rhythm, emotion)),
+        fit=float(f"{fit:.4g}"),
+        rhythm=float(f"{rhythm:.4g}"),
+        emotion=float(f"{emotion:.4g}"),
         summary=next(summary for least, summary in SUMMARIES.items() if fit >= least),
         lyrics_emotion=matcher.lexicon.label([word.key for word in words]),
         syllables=syllables,

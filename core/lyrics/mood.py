@@ -22,7 +22,7 @@ class Lexicon:
     strengths: dict[str, Floats]  # of each emotion, for each word
 
     @classmethod
-    def load(cls, folder: Path) -> "Lexicon":
+    def load(cls, folder: Path) -> Lexicon:
         with np.load(folder / LEXICON_FILE) as arrays:
             return cls(dict(zip(arrays["words"].tolist(), arrays["strengths"].astype(float), strict=True)))
 

@@ -22,11 +22,11 @@ class Alignment(NamedTuple):
     midi: Floats  # as sung; 0 where unvoiced
     key: Floats  # hum minus song, in semitones
 
-    def then(self, other: "Alignment") -> "Alignment":
+    def then(self, other: Alignment) -> Alignment:
         new = other.song_s > self.song_s[-1]
         return Alignment(*(np.append(mine, theirs[new]) for mine, theirs in zip(self, other, strict=True)))
 
-    def runs_into(self, other: "Alignment") -> bool:
+    def runs_into(self, other: Alignment) -> bool:
         return bool(self.song_s[0] < other.song_s[0] < self.song_s[-1] + MAX_GAP_S)
 
 

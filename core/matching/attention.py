@@ -53,7 +53,7 @@ def _draw_notes(passages: Passages, level: Floats, out: Floats) -> None:
 
 
 @njit(cache=True, nogil=True, fastmath=True)
-def _draw_hum(contour: Contour, path: Path, key: Floats, level: float, notes: Floats, out: Floats) -> None:
+def _draw_hum(contour: Contour, path: Path, key: Floats, level: np.floating, notes: Floats, out: Floats) -> None:
     """Each token has five features of its own, then nine for each of its two DTW steps."""
     for row in range(len(out)):
         note = 0

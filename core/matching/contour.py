@@ -24,9 +24,11 @@ class Contour(NamedTuple):
     voiced: Floats  # 1 or 0
     edge: Floats  # how surely a note starts at this frame, 0 to 1
     source: Ints  # the frame's number before anything was cut
+    typed: bool  # exact notes, not a voice
 
-    def part(self, start: int, end: int) -> "Contour":
-        return Contour(self.midi[start:end], self.voiced[start:end], self.edge[start:end], self.source[start:end])
+    def part(self, start: int, end: int) -> Contour:
+        frames = slice(start, end)
+        return Contour(self.midi[frames], self.voiced[frames], self.edge[frames], self.source[frames], self.typed)
 
 
 def parts_of(contour: Contour) -> list[Contour]:
@@ -48,7 +50,7 @@ def frames_of(track: PitchTrack) -> Floats:
 
 
 @njit(cache=True, nogil=True)
-def contour_of(frames: Floats) -> Contour:
+def contour_of(frames: Floats, typed: bool) -> Contour:
     """`frames` holds MIDI numbers, 0 where unvoiced. The contour is empty if nothing was sung."""
     frames = _without_strays(frames)
     source = np.empty(len(frames), np.int64)
@@ -68,7 +70,7 @@ def contour_of(frames: Floats) -> Contour:
         source[count] = frame
         count += 1
     voiced = (frames[source[:end]] > 0).astype(np.float32)
-    return Contour(midi[:end], voiced, _edges(midi[:end], voiced), source[:end])
+    return Contour(midi[:end], voiced, _edges(midi[:end], voiced), source[:end], typed)
 
 
 @njit(cache=True, nogil=True)
@@ -94,7 +96,7 @@ def _without_strays(frames: Floats) -> Floats:
 
 
 @njit(cache=True, nogil=True)
-def _has_neighbour(frames: Floats, start: int, end: int, pitch: float) -> bool:
+def _has_neighbour(frames: Floats, start: int, end: int, pitch: np.floating) -> bool:
     near = 0
     for frame in range(max(start - MAX_PAUSE_FRAMES, 0), min(end + MAX_PAUSE_FRAMES, len(frames))):
         near += not start <= frame < end and frames[frame] > 0 and abs(frames[frame] - pitch) < 7.5

@@ -30,10 +30,25 @@ class Prices(NamedTuple):
 
 
 PRICES = Prices()
+# Typed notes are right or plain wrong, so a near miss costs almost as much as any other, and a slip is cheap.
+TYPED_PRICES = Prices(
+    worst_pitch=1.2,
+    rhythm=4.0,
+    worst_rhythm=0.65,
+    split=1.6,
+    merged=0.2,
+    passed_over=0.1,
+    wrong_note=2.0,
+    unexplained=3.0,
+)
 
 
-def edit_scores(contour: Contour, passages: Passages, prices: Prices = PRICES) -> Floats:
-    gains = edit_gains(hum_moves(contour, whole_semitones=False), song_moves(passages.notes), prices)
+def prices_for(contour: Contour) -> Prices:
+    return TYPED_PRICES if contour.typed else PRICES
+
+
+def edit_scores(contour: Contour, passages: Passages) -> Floats:
+    gains = edit_gains(hum_moves(contour, whole_semitones=False), song_moves(passages.notes), prices_for(contour))
     return np.maximum.reduceat(gains, passages.notes.bounds[:-1])
 
 

@@ -15,7 +15,7 @@ class Lines(NamedTuple):
     bounds: Ints  # line i holds notes bounds[i] to bounds[i + 1]
 
     @classmethod
-    def of(cls, sequences: Sequence[bytes]) -> "Lines":
+    def of(cls, sequences: Sequence[bytes]) -> Lines:
         midi, step_s, _, bounds = unpack_many(sequences)
         return cls(midi, step_s.astype(np.float32, copy=False), bounds)
 
@@ -29,7 +29,7 @@ class Lines(NamedTuple):
         """Every onset of the line, counted from its first, and then its end."""
         return np.append(0, self.step_s[self.bounds[line] : self.bounds[line + 1]].cumsum(dtype=float))
 
-    def then(self, other: "Lines") -> "Lines":
+    def then(self, other: Lines) -> Lines:
         return Lines(
             np.append(self.midi, other.midi),
             np.append(self.step_s, other.step_s),
@@ -42,6 +42,6 @@ class Lines(NamedTuple):
         bounds = np.append(0, np.cumsum(counts))
         return np.arange(bounds[-1]) + np.repeat(self.bounds[which] - bounds[:-1], counts), bounds
 
-    def take(self, which: Ints) -> "Lines":
+    def take(self, which: Ints) -> Lines:
         notes, bounds = self.notes_of(which)
         return Lines(self.midi[notes], self.step_s[notes], bounds)

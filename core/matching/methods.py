@@ -9,6 +9,7 @@ from humdex.core.matching.attention import attention_scores
 from humdex.core.matching.contour import Contour
 from humdex.core.matching.dtw import dtw_scores
 from humdex.core.matching.edit import edit_scores
+from humdex.core.matching.lines import Lines
 from humdex.core.matching.oscm import oscm_scores
 from humdex.core.matching.passages import Passages
 
@@ -26,8 +27,8 @@ class Method(NamedTuple):
     sift_typed: Matcher  # does so when the query is exact notes
     judges: tuple[Matcher, ...]  # rank the finalists, with weights that the calibration learned
 
-    def sifted(self, contour: Contour, passages: Passages, typed: bool) -> Floats:
-        sift = self.sift_typed if typed else self.sift
+    def sifted(self, contour: Contour, passages: Passages) -> Floats:
+        sift = self.sift_typed if contour.typed else self.sift
         scores = sift(contour, passages)
         if sift is not dtw_scores:
             # The others ignore a passage's guessed tempo, so it may tie with the one that can be judged and aligned.
@@ -46,3 +47,12 @@ METHODS = {
     "oscm": Method(oscm_scores, oscm_scores, (oscm_scores,)),
     "attention": Method(dtw_scores, dtw_scores, (attention_scores,)),
 }
+
+
+def compile_matchers() -> None:
+    """Fill Numba's cache with the matchers' kernels, which are half of all that a search compiles."""
+    ones = np.ones(64, np.float32)
+    contour = Contour(60 * ones, ones, ones, np.arange(len(ones)), typed=False)
+    notes = Lines(np.arange(60, 68, dtype=np.int8), ones[:8], np.array([0, 8]))
+    for method in METHODS.values():
+        method.judged(contour, Passages(notes, ones[:1], ones[:1], notes.bounds[:1]))

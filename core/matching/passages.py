@@ -20,10 +20,10 @@ class Passages(NamedTuple):
     key: Floats  # hum minus song, in semitones
     first_note: Ints  # where it begins in its line
 
-    def take(self, which: Ints) -> "Passages":
+    def take(self, which: Ints) -> Passages:
         return Passages(self.notes.take(which), self.start_s[which], self.key[which], self.first_note[which])
 
-    def then(self, other: "Passages") -> "Passages":
+    def then(self, other: Passages) -> Passages:
         start_s, key = np.append(self.start_s, other.start_s), np.append(self.key, other.key)
         return Passages(self.notes.then(other.notes), start_s, key, np.append(self.first_note, other.first_note))
 

@@ -28,7 +28,6 @@ SILENT_PEAK = 1e-4
 @dataclass(frozen=True)
 class Query:
     contour: Contour
-    typed: bool  # exact notes, not a voice
     stage_ms: dict[str, float]
 
 
@@ -37,7 +36,7 @@ def read_query(source: bytes | Melody | PitchTrack) -> Query:
     if isinstance(source, Melody):
         return _from_notes(source)
     if isinstance(source, PitchTrack):
-        return _from_pitch(source, {})
+        return _from_pitch(source)
     if not source:
         raise HumdexError("empty", "The file is empty.")
     if len(source) > MAX_QUERY_BYTES:
@@ -57,17 +56,17 @@ def _from_audio(data: bytes) -> Query:
         raise HumdexError("silent", "The recording is silent. Check the microphone, and hum closer to it.")
     decoded = perf_counter()
     contour = _sung(frames_of(track_pitch(audio)))
-    return Query(contour, False, {"decode": 1000 * (decoded - started), "pitch": 1000 * (perf_counter() - decoded)})
+    return Query(contour, {"decode": 1000 * (decoded - started), "pitch": 1000 * (perf_counter() - decoded)})
 
 
-def _from_pitch(track: PitchTrack, stage_ms: dict[str, float]) -> Query:
+def _from_pitch(track: PitchTrack) -> Query:
     if not len(track.midi):
         raise HumdexError("empty", "The pitch track is empty.")
     if not 0 < track.step_s < np.inf:
         raise HumdexError("invalid", "The pitch track's step must be a positive number of seconds.")
     _check_pitches(track.midi)
     _check_length(track.duration_s)
-    return Query(_sung(frames_of(track)), False, stage_ms)
+    return Query(_sung(frames_of(track)), {})
 
 
 def _from_notes(melody: Melody) -> Query:
@@ -78,10 +77,10 @@ def _from_notes(melody: Melody) -> Query:
         raise HumdexError("invalid", "Every note must end after it starts.")
     if len(melody) > MAX_QUERY_NOTES:
         raise HumdexError("too_long", f"A query may hold at most {MAX_QUERY_NOTES} notes.")
-    _check_length(max(melody.step_s.sum(), MIN_QUERY_S * (len(melody) >= ENOUGH_NOTES)))
+    _check_length(max(float(melody.step_s.sum()), MIN_QUERY_S * (len(melody) >= ENOUGH_NOTES)))
     if len(melody) < MIN_NOTES:
         raise HumdexError("no_melody", f"A tune needs at least {MIN_NOTES} notes.")
-    return Query(_sung(frames_of_melody(melody)), True, {})
+    return Query(_sung(frames_of_melody(melody), typed=True), {})
 
 
 def _check_pitches(midi: Floats | Ints) -> None:
@@ -96,8 +95,8 @@ def _check_length(length_s: float) -> None:
         raise HumdexError("too_long", f"The query lasts over {MAX_QUERY_S} s. Give a shorter passage.")
 
 
-def _sung(frames: Floats) -> Contour:
-    contour = contour_of(frames)
+def _sung(frames: Floats, typed: bool = False) -> Contour:
+    contour = contour_of(frames, typed)
     if contour.voiced.sum() * FRAME_S < MIN_SUNG_S:
         raise HumdexError(
             "no_melody", "Too little of it has a steady pitch. Hum or sing the tune clearly, somewhere quiet."

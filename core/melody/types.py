@@ -24,12 +24,12 @@ class Melody:
     offset_s: Floats
 
     @classmethod
-    def from_notes(cls, notes: Iterable[Note]) -> "Melody":
+    def from_notes(cls, notes: Iterable[Note]) -> Melody:
         rows = np.array([(note.midi, note.onset_s, note.offset_s) for note in notes]).reshape(-1, 3)
         return cls.top_voice(rows[:, 0].astype(np.int16), rows[:, 1], rows[:, 2])
 
     @classmethod
-    def top_voice(cls, midi: Ints, onset_s: Floats, offset_s: Floats) -> "Melody":
+    def top_voice(cls, midi: Ints, onset_s: Floats, offset_s: Floats) -> Melody:
         """From notes in any order: the highest at each onset, cut short where the next begins."""
         order = np.lexsort((-midi.astype(np.int16), onset_s))
         order = order[np.diff(onset_s[order], prepend=-np.inf) > 0]
@@ -39,7 +39,7 @@ class Melody:
     def __len__(self) -> int:
         return len(self.midi)
 
-    def __getitem__(self, which: slice | Bools) -> "Melody":
+    def __getitem__(self, which: slice | Bools) -> Melody:
         return Melody(self.midi[which], self.onset_s[which], self.offset_s[which])
 
     @property
@@ -47,7 +47,7 @@ class Melody:
         """From each onset to the next; the last note's own length."""
         return np.diff(self.onset_s, append=self.offset_s[-1:])
 
-    def between(self, start_s: float, end_s: float) -> "Melody":
+    def between(self, start_s: float, end_s: float) -> Melody:
         """The notes that sound in that time."""
         return self[(self.offset_s > start_s) & (self.onset_s < end_s)]
 

@@ -35,7 +35,7 @@ class Space:
     factors: Floats  # has no columns until something is learned
 
     @classmethod
-    def of(cls, songs: Ints, tunes: Ints, vectors: Floats, learned: np.ndarray) -> "Space":
+    def of(cls, songs: Ints, tunes: Ints, vectors: Floats, learned: np.ndarray) -> Space:
         """From each song's `content_vector`, and what `learn` gave."""
         content = contrasted(vectors)
         learned = learned[np.isin(learned["song"], songs)]

@@ -15,7 +15,7 @@ class Taste(NamedTuple):
     weights: Floats  # negative for a dismissed song; 0 for one that is known already, and merely not to be offered
 
     @classmethod
-    def of(cls, songs: Ints, opinions: Ints, plays: Ints, ages: Ints) -> "Taste":
+    def of(cls, songs: Ints, opinions: Ints, plays: Ints, ages: Ints) -> Taste:
         """`opinions` are 1, 0 or -1; `ages` count the later opinions.
 
         Newer opinions count for more, and all the plays for no more than the likes, so a new like always shows.
@@ -23,7 +23,7 @@ class Taste(NamedTuple):
         fresh = 1 / np.sqrt(1 + ages)
         liked, dismissed = _strongest(fresh * (opinions > 0)), _strongest(fresh * (opinions < 0))
         played = _strongest(np.log1p(plays) * (opinions == 0))
-        most = max(liked.sum(), 1)
+        most = max(float(liked.sum()), 1)
         return cls(songs, liked + _at_most(played, most) - DISMISSAL * _at_most(dismissed, 2 * most))
 
 
@@ -33,4 +33,4 @@ def _strongest(weights: Floats) -> Floats:
 
 
 def _at_most(weights: Floats, total: float) -> Floats:
-    return weights * (total / max(weights.sum(), total))
+    return weights * (total / max(float(weights.sum()), total))

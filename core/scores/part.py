@@ -23,7 +23,7 @@ class Part:
     syllables_s: Floats = field(default_factory=lambda: np.empty(0))  # when words that may be its own are sung
 
     @classmethod
-    def merged(cls, parts: "list[Part]") -> "Part":
+    def merged(cls, parts: list[Part]) -> Part:
         columns = zip(*((part.midi, part.onset_s, part.offset_s, part.velocity) for part in parts), strict=True)
         midi, onset_s, offset_s, velocity = map(np.concatenate, columns)
         order = np.argsort(onset_s, kind="stable")
@@ -63,6 +63,6 @@ class Part:
     def line(self, places: Ints) -> Melody:
         return Melody.top_voice(self.midi[places], self.onset_s[places], self.offset_s[places])
 
-    def without(self, places: Ints) -> "Part":
+    def without(self, places: Ints) -> Part:
         kept = np.delete(np.arange(len(self)), places)
         return Part(self.midi[kept], self.onset_s[kept], self.offset_s[kept], self.velocity[kept])

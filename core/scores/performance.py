@@ -53,7 +53,14 @@ def perform(sheet: Sheet, number: str = "") -> Tune:
         parts.append(Part(midi, onset_s, offset_s, np.ones_like(midi), name, syllables_s))
 
     measures, starts = zip(*(pair for pair in max(timed, key=len) if pair[0].length), strict=True)
-    bars = tuple(map(Bar, (measure.number for measure in measures), to_seconds(np.array(starts), beat_s_from).tolist()))
+    bars = tuple(
+        map(
+            Bar,
+            (measure.number for measure in measures),
+            to_seconds(np.array(starts), beat_s_from).tolist(),
+            strict=True,
+        )
+    )
     return replace(described_tune(melodic_lines(parts), sheet.details, bars, number), parts=tuple(parts))
 
 

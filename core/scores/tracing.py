@@ -96,7 +96,7 @@ def _log_time(time_s: Floats) -> Floats:
 
 
 @cache
-def _network() -> "InferenceSession":
+def _network() -> InferenceSession:
     from humdex.core.onnx import open_network  # plain tunes never load ONNX Runtime
 
     return open_network(WEIGHTS)

@@ -39,9 +39,9 @@ class Classifier:
             np.savez(file, *arrays, version=TAGGER_VERSION, kind=self.kind, features=self.features, labels=self.labels)
 
     @classmethod
-    def load(cls, path: Path) -> "Classifier":
+    def load(cls, path: Path) -> Classifier:
         try:
-            with np.lib.npyio.NpzFile(path) as file:
+            with path.open("rb") as stream, np.lib.npyio.NpzFile(stream) as file:
                 version, labels = int(file["version"]), tuple(map(str, file["labels"]))
                 arrays = [file[f"arr_{place}"].astype(np.float32) for place in range(len(file.files) - 4)]
                 layers = list(zip(arrays[::2], arrays[1::2], strict=True))

@@ -1,6 +1,5 @@
 """A file to its labels, by the model that the user chose."""
 
-from dataclasses import replace
 from pathlib import Path
 
 from humdex.core.audio.decode import decode_blocks
@@ -42,7 +41,8 @@ def classify(source: bytes | Path, model: str | Classifier = "auto", max_s: floa
     labels = label_sound(sound, belief=model == "dbn")
     if isinstance(model, str):
         return labels
-    return replace(labels, **{model.kind: ranked(model.labels, model.probabilities(sound.rows(model.features)))})
+    own = ranked(model.labels, model.probabilities(sound.rows(model.features)))
+    return Labels(**dict(vars(labels), **{model.kind: own}))
 
 
 def read_sound(source: bytes | Path, max_s: float = MAX_RECORDING_S) -> Sound | None:

@@ -48,7 +48,7 @@ def label_sound(sound: Sound, belief: bool = False) -> Labels:
     valence, arousal = (music * valence_and_arousal(emotions)).round(3).tolist()
     return Labels(
         ranked(GENRES, _flattened(ask("genre"), sources @ _HAS_GENRE)),
-        ranked(INSTRUMENTS, _flattened(solos, sources[: len(INSTRUMENTS)].sum())),
+        ranked(INSTRUMENTS, _flattened(solos, float(sources[: len(INSTRUMENTS)].sum()))),
         ranked(EMOTIONS, _flattened(emotions, music)),
         valence,
         arousal,

@@ -27,7 +27,7 @@ class Evidence:
     shift: Floats  # (frames), from the frame's centre to where a change of note there happened, in frames
 
     @classmethod
-    def without_onsets(cls, cost: Floats, start_cost: float) -> "Evidence":
+    def without_onsets(cls, cost: Floats, start_cost: float) -> Evidence:
         """A note may begin anywhere at one price, and does so halfway between two frames."""
         return cls(cost, np.full(len(cost), start_cost, np.float32), np.full(len(cost), -0.5, np.float32))
 

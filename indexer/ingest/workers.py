@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from functools import partial
 from pathlib import Path
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 from humdex.core.errors import HumdexError
 from humdex.indexer.analysis import Analysis, analyse
@@ -25,7 +25,6 @@ DASK_POLL_S = 2
 
 Job = tuple[bytes | Path, str]  # a file's content or, for a long recording, its path; and its name
 Outcomes = list[Analysis | HumdexError]
-Tag = TypeVar("Tag")
 
 _thread = threading.local()
 
@@ -99,7 +98,7 @@ class DaskPool:
         self._open.close()
 
 
-def analysed(
+def analysed[Tag](
     pool: Pool, work: Iterable[tuple[Tag, Job]], timeout_s: float
 ) -> Iterator[list[tuple[Tag, Analysis | HumdexError]]]:
     """Outcomes in the order of the work, which is drawn on only as fast as the pool gets through it."""
@@ -117,7 +116,7 @@ def analysed(
         yield oldest()
 
 
-def _batches(work: Iterable[tuple[Tag, Job]]) -> Iterator[tuple[list[Tag], list[Job], int]]:
+def _batches[Tag](work: Iterable[tuple[Tag, Job]]) -> Iterator[tuple[list[Tag], list[Job], int]]:
     tags, jobs, size_bytes = [], [], 0
     for tag, job in work:
         tags.append(tag)
@@ -130,7 +129,7 @@ def _batches(work: Iterable[tuple[Tag, Job]]) -> Iterator[tuple[list[Tag], list[
         yield tags, jobs, size_bytes
 
 
-def _on_cluster(call: Callable[[], Tag]) -> Tag:
+def _on_cluster[Tag](call: Callable[[], Tag]) -> Tag:
     try:
         return call()
     except Exception as error:  # Dask's errors share no base class, and a file's own come back as outcomes

@@ -5,7 +5,7 @@ from math import inf
 
 import numpy as np
 
-from humdex.core.matching import dtw, edit, oscm
+from humdex.core.matching import dtw, oscm
 
 
 def move(notes, start, end):
@@ -15,8 +15,7 @@ def move(notes, start, end):
     return notes[end][0] - notes[start][0], time_s / (time_s + before_s)
 
 
-def edit_score(hum, song):
-    prices = edit.PRICES
+def edit_score(hum, song, prices):
 
     def passing(notes, end):
         return prices.passed_over * min(*np.abs(np.diff([notes[end - back][0] for back in range(3)])), 2)

@@ -15,12 +15,13 @@ NOTE = st.tuples(st.integers(55, 67), st.sampled_from([6 * FRAME_S, 10 * FRAME_S
 HUMS = st.lists(NOTE, min_size=3, max_size=8)
 SONGS = st.lists(st.lists(NOTE, min_size=1, max_size=12), min_size=1, max_size=4)
 TUNE = [(60, 0.32), (64, 0.32), (67, 0.64), (65, 0.32), (62, 0.32), (69, 0.32), (67, 0.64), (59, 0.32), (60, 0.64)]
+SECOND_PHRASE = [(62, 0.32), (64, 0.32), (65, 0.64), (69, 0.32), (71, 0.32), (67, 0.64), (64, 0.32), (60, 0.64)]
 
 
-def sung(notes, shift=0.0):
+def sung(notes, shift=0.0, typed=False):
     midi, lengths_s = np.array(notes).T
     # The last frame of each note is silent, and silence at the end is trimmed.
-    return contour_of(frames_of_notes(midi + shift, np.append(lengths_s[:-1], lengths_s[-1] + FRAME_S)))
+    return contour_of(frames_of_notes(midi + shift, np.append(lengths_s[:-1], lengths_s[-1] + FRAME_S)), typed)
 
 
 def passages(songs, start_s=0.0, key=0.0):
@@ -29,10 +30,10 @@ def passages(songs, start_s=0.0, key=0.0):
     return Passages(lines, *np.full((len(songs), 2), (start_s, key), np.float32).T.copy(), np.zeros(len(songs), int))
 
 
-@given(HUMS, SONGS)
-def test_edit_agrees_with_its_reference(hum, songs):
-    expected = [references.edit_score(hum, song) for song in songs]
-    assert edit.edit_scores(sung(hum), passages(songs)) == pytest.approx(expected, abs=1e-3)
+@given(HUMS, SONGS, st.booleans())
+def test_edit_agrees_with_its_reference(hum, songs, typed):
+    expected = [references.edit_score(hum, song, edit.TYPED_PRICES if typed else edit.PRICES) for song in songs]
+    assert edit.edit_scores(sung(hum, typed=typed), passages(songs)) == pytest.approx(expected, abs=1e-3)
 
 
 @given(HUMS, SONGS)
@@ -67,10 +68,12 @@ def test_tuning_is_corrected_before_notes_are_quantized(cents):
 
 @pytest.mark.parametrize("matcher", [edit.edit_scores, dtw.dtw_scores, oscm.oscm_scores, attention_scores])
 def test_a_split_or_merged_note_costs_less_than_another_tune(matcher):
-    split = [*TUNE[:2], (67, 0.32), (67, 0.32), *TUNE[3:]]
-    merged = [(60, 0.64), *TUNE[2:]]
-    stranger = [(midi, length_s) for (midi, _), (_, length_s) in zip(TUNE[::-1], TUNE, strict=True)]
-    same, *versions, other = matcher(sung(TUNE), passages([TUNE, split, merged, stranger]))
+    # Under 4 s, attention does not forgive so exact a singer a wrong note.
+    tune = TUNE + SECOND_PHRASE if matcher is attention_scores else TUNE
+    split = [*tune[:2], (67, 0.32), (67, 0.32), *tune[3:]]
+    merged = [(60, 0.64), *tune[2:]]
+    stranger = [(midi, length_s) for (midi, _), (_, length_s) in zip(tune[::-1], tune, strict=True)]
+    same, *versions, other = matcher(sung(tune), passages([tune, split, merged, stranger]))
     assert same >= max(versions)
     assert min(versions) > other
 

@@ -29,7 +29,9 @@ def test_it_finds_the_cheapest_path_however_the_frames_arrive(seed, frames, part
     cost = random.uniform(3, 6, (frames, SILENCE + 1)).astype(np.float32)
     cost[:, [0, 40, SILENCE]] = random.uniform(0, 3, (frames, 3))
     start_cost = random.uniform(-1, 4, frames).astype(np.float32)
-    stream = map(Evidence, *(np.array_split(values, parts) for values in (cost, start_cost, np.zeros(frames))))
+    stream = map(
+        Evidence, *(np.array_split(values, parts) for values in (cost, start_cost, np.zeros(frames))), strict=True
+    )
     melody, confidence = decode_notes(stream, step_s=1)
     wanted = plain_viterbi(cost, start_cost)
     assert list(zip(melody.midi, melody.onset_s, melody.offset_s, strict=True)) == wanted

@@ -34,7 +34,7 @@ class Song:
         rested = np.append(True, self.melody.onset_s[1:] > self.melody.offset_s[:-1])
         return np.flatnonzero(rested[self.true_notes[self.word_starts[:-1]]])
 
-    def verse(self, first_word: int, syllables: int) -> "Verse | None":
+    def verse(self, first_word: int, syllables: int) -> Verse | None:
         """The passage of exactly that many syllables, if a word ends there."""
         start = self.word_starts[first_word]
         end_word = int(np.searchsorted(self.word_starts, start + syllables))

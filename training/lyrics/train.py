@@ -52,6 +52,7 @@ def losses(network: Network, batch: Batch) -> dict[str, Tensor]:
     order, rhythm, emotion = answers.view(3, BATCH_VERSES, 3).unbind(-1)
     # Every verse's words on every tune, syllable by syllable, teach the encoders far more than one verdict a pair.
     affinities = _crossed(words[:BATCH_VERSES], _at(notes, batch.true_notes))
+    before, after = (_own_first(_crossed(guess[:BATCH_VERSES], embedded[:BATCH_VERSES])) for guess in guesses)
     return {
         "order": _telling(order[0], order[1]),
         "rhythm": _telling(rhythm[0], rhythm[2]),
@@ -59,7 +60,7 @@ def losses(network: Network, batch: Batch) -> dict[str, Tensor]:
         "fluency": _telling(*fluency.sum(1).chunk(2)),
         "syllables": 4 * _own_first(affinities),
         "verses": 0.3 * _own_first(0.5 * affinities.sum(0, keepdim=True)),
-        "guesses": sum(_own_first(_crossed(guess[:BATCH_VERSES], embedded[:BATCH_VERSES])) for guess in guesses),
+        "guesses": before + after,
     }
 
 

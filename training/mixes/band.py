@@ -83,7 +83,7 @@ def arrange(tune: Melody, duration_s: float, rng: Generator, lead_program: int |
     chords = _chords(tune, np.arange(origin_s, duration_s + span * beat_s, span * beat_s), rng)
     middle = int(np.median(tune.midi))
 
-    def part(program: int, notes: Notes, velocity: float, *, is_drum: bool = False) -> Part:
+    def part(program: int | np.integer, notes: Notes, velocity: float, *, is_drum: bool = False) -> Part:
         onset, length, midi = np.array(notes).T
         onset_s = origin_s + onset * beat_s + rng.normal(0, rng.uniform(0, 0.008), len(onset))
         return Part(int(program), midi.astype(int), onset_s, onset_s + length * beat_s, velocity, is_drum)
@@ -92,7 +92,7 @@ def arrange(tune: Melody, duration_s: float, rng: Generator, lead_program: int |
     for number in range(rng.choice([1, 1, 2, 2, 2, 3])):
         lowest = int(np.clip(rng.choice([middle - 14, middle - 8, 52, 57]) + rng.integers(-5, 7), 43, 74))
         style, programs = ((_pad, _HELD), (_strums, _STRUCK), (_arpeggio, _STRUCK))[rng.integers(3)]
-        program = rng.choice(programs)
+        program = int(rng.choice(programs))
         if lead_program in _STRUCK and not number and rng.random() < 0.25:  # one player's two hands
             program, lowest = lead_program, max(middle - 20, 36)
         parts.append(part(program, style(lowest + (chords - lowest) % 12, span, rng), rng.uniform(55, 95)))
@@ -148,7 +148,7 @@ def _strums(chords: Ints, span: int, rng: Generator) -> Notes:
 
 
 def _arpeggio(chords: Ints, span: int, rng: Generator) -> Notes:
-    step, ring = rng.choice([0.5, 0.5, 0.5, 1 / 3, 0.25, 1]), rng.choice([0.9, 1, 2])
+    step, ring = float(rng.choice([0.5, 0.5, 0.5, 1 / 3, 0.25, 1])), float(rng.choice([0.9, 1, 2]))
     order = ([0, 1, 2, 1], [0, 2, 1, 2], [0, 1, 2, 3], [0, 1, 2, 3, 2, 1], rng.permutation(4))[rng.integers(5)]
     tones = np.sort(np.column_stack([chords, chords.min(axis=1) + 12]))
     return [
@@ -182,4 +182,4 @@ def _drums(bars: int, span: int, rng: Generator) -> Notes:
     hits = [(float(beat), snare if beat % 2 else kick) for beat in range(span)]
     hits += [(onset, cymbal) for onset, _ in _rhythm(span, rng)]
     hits += [(rng.integers(4 * span) / 4, drum) for drum in rng.choice([kick, *range(41, 70)], rng.integers(4))]
-    return [(bar * span + onset, 0.2, drum) for bar in range(bars) for onset, drum in hits]
+    return [(bar * span + onset, 0.2, int(drum)) for bar in range(bars) for onset, drum in hits]

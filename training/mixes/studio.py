@@ -124,7 +124,7 @@ class Studio(nn.Module):
         events = torch.cat([events, torch.stack([torch.where(absent, 0, sung), accompanied], 2)], 2)
         return samples, torch.where(absent, torch.nan, midi), events
 
-    def _pick(self, chance: Tensor, dice: "_Dice") -> tuple[Tensor, Tensor]:
+    def _pick(self, chance: Tensor, dice: _Dice) -> tuple[Tensor, Tensor]:
         """Pairs, and a place in each; both of shape (batch, 1)."""
         limits = chance.cumsum(0)
         pair = torch.searchsorted(limits, dice.between(0, 1) * limits[-1:]).clamp(max=len(chance) - 1)
@@ -144,7 +144,7 @@ class Studio(nn.Module):
         samples = functional.grid_sample(self._cut(start, _REACH)[:, None, None], grid, "bicubic", "border", True)
         return samples.flatten(1), places
 
-    def _rival(self, semitones: Tensor, played: Tensor, dice: "_Dice") -> Tensor:
+    def _rival(self, semitones: Tensor, played: Tensor, dice: _Dice) -> Tensor:
         """A second band, or a solo instrument, to which a voice must not yield."""
         soloist = dice.chance(0.6) & ~played
         solo, solo_offset = self._pick(self.chance * self.played, dice)
@@ -154,14 +154,14 @@ class Studio(nn.Module):
         rival, _ = self._read(start, semitones + dice.between(-4, 2).round() + vibrato)
         return rival * _gain(dice.between(-14, -1)) * (dice.between(0, 1) < torch.where(played, 0.05, 0.3))
 
-    def _treat(self, samples: Tensor, echo_chance: float, dice: "_Dice") -> Tensor:
+    def _treat(self, samples: Tensor, echo_chance: float, dice: _Dice) -> Tensor:
         """A spectrum, equalized and in a room, at the same power."""
         dry = torch.fft.rfft(samples)
         wet = dry * torch.where(dice.chance(0.7), dice.row(self.colours), 1)
         wet *= 1 + (dice.row(self.echoes) - 1) * (dice.between(0.3, 1) * dice.chance(echo_chance))
         return wet * (_norm(dry) / (_norm(wet) + 1e-6))
 
-    def _record(self, spectrum: Tensor, alone: Tensor, dice: "_Dice") -> Tensor:
+    def _record(self, spectrum: Tensor, alone: Tensor, dice: _Dice) -> Tensor:
         noise = self._cut(self.noise_start + dice.between(0, self.noise_places).long(), _SAMPLES)
         noise = torch.where(dice.chance(0.5), noise, torch.randn_like(noise))
         noise = torch.fft.rfft(noise) * (1 + self.hz / 200) ** dice.between(-1.2, 0) * dice.row(self.colours)

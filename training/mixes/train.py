@@ -15,8 +15,8 @@ from humdex.training.transcription import recorded
 from humdex.training.transcription.descent import descend, event_loss
 from humdex.training.transcription.takes import Take
 
-STEPS = 16_000
-BATCH = 64
+STEPS = 5600
+BATCH = 8
 PIECES = 600
 _PITCH_SPREAD_SEMITONES = 0.22
 _EVENT_WEIGHTS = (0.6, 0.6, 4.0, 1.0, 0.2)

@@ -57,15 +57,15 @@ def cases_of(scope: Scope, trial: Trial) -> Iterator[tuple[str, Case]]:
     contour = trial.contour
     indexed = find_candidates([scope], contour, EFFORT)
     for name, method in METHODS.items():
-        candidates = indexed.then(scan(scope, 0, contour)) if trial.typed and name == "auto" else indexed
-        sifted = method.sifted(contour, candidates.passages, trial.typed)
+        candidates = indexed.then(scan(scope, 0, contour)) if contour.typed and name == "auto" else indexed
+        sifted = method.sifted(contour, candidates.passages)
         best = candidates.take(candidates.best(sifted, FINALISTS + SPARE_FINALISTS))
         scores, right = method.judged(contour, best.passages), trial.is_right(scope.segment, best.line)
         for kept, weight in ((np.ones_like(right), 1.0), (~right, ABSENT_WEIGHT)):
-            if count := min(kept.sum(), FINALISTS):
+            if count := min(int(kept.sum()), FINALISTS):
                 rows = np.flatnonzero(kept)[np.minimum(np.arange(FINALISTS), count - 1)]
                 there = np.arange(FINALISTS) < count
-                seen = situation(scores[rows[:count]], contour, trial.typed, scope.line_count)
+                seen = situation(scores[rows[:count]], contour, scope.line_count)
                 yield name, Case(scores[rows], seen, there, right[rows] & there, weight * trial.weight)
 
 

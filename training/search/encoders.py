@@ -120,7 +120,7 @@ def _sing_windows(lines: Lines, windows: Ints, rng: Generator) -> Floats:
         first, notes = divmod(window, MAX_NOTES)
         start, end = max(first - rng.integers(0, 2), 0), min(first + notes + 1, len(lines.midi))
         frames, onsets = perform(lines.midi[start:end], lines.step_s[start:end], rng.random() < TYPED_SHARE, rng)
-        contour = contour_of(frames)
+        contour = contour_of(frames, False)
         if len(contour.midi):
             points = cut_points(contour)
             at = np.append(contour.source, contour.source[-1] + 1)[points]

@@ -10,6 +10,8 @@ from pathlib import Path
 import torch
 from torch import Tensor, nn
 
+from humdex.training.muon import Muon
+
 REPORTS = 20
 ON_GPU = torch.cuda.is_available()
 DEVICE = "cuda" if ON_GPU else "cpu"
@@ -22,7 +24,7 @@ def optimize(model: nn.Module, losses: Iterator[Tensor], steps: int, save: Calla
     matrices = [weights for weights in model.parameters() if weights.ndim == 2 and min(weights.shape) > 8]
     others = [weights for weights in model.parameters() if not any(weights is matrix for matrix in matrices)]
     optimizers = (
-        torch.optim.Muon(matrices, lr=3e-3, weight_decay=0.05, ns_steps=4, adjust_lr_fn="match_rms_adamw"),
+        Muon(matrices, lr=3e-3, weight_decay=0.05, rounds=4),
         torch.optim.AdamW(others, lr=2e-3, weight_decay=0),
     )
     schedules = [

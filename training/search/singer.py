@@ -19,8 +19,8 @@ TYPED_SHARE = 0.12
 def perform(midi: Ints, step_s: Floats, typed: bool, rng: Generator) -> tuple[Floats, Floats]:
     """Frames of pitch (0 where unvoiced), and the frame at which each note of the score starts and the last ends."""
     usual = usual_step(step_s)
-    beats = np.array([sung_length(step, usual) / usual for step in step_s])
-    pitch = midi - midi.mean() + 60.0
+    beats: Floats = np.array([sung_length(step, usual) / usual for step in step_s])
+    pitch: Floats = midi - midi.mean() + 60.0
     if typed:
         errors = int(rng.integers(0, 2 + len(midi) // 6))
         pitch, lengths, score_note = mistype(pitch, beats * TYPED_STEP_S, errors, rng)

@@ -86,7 +86,7 @@ def _trials(sounds: Sequence[tuple[bytes, Sequence[int]]]) -> list[Trial]:
     trials = []
     for sound, answers in sounds:
         with suppress(HumdexError):  # a search refuses these before any confidence is needed
-            trials.append(Trial(parts_of(read_query(sound).contour)[0], False, np.array(answers, np.int64)))
+            trials.append(Trial(parts_of(read_query(sound).contour)[0], np.array(answers, np.int64)))
     return trials
 
 

@@ -17,11 +17,10 @@ MAX_NOTES_PER_S = 5
 
 class Trial(NamedTuple):
     contour: Contour
-    typed: bool
     answers: Ints  # song keys
     weight: float = 1.0
 
-    def cut(self, length_s: float, rng: Generator) -> "Trial":
+    def cut(self, length_s: float, rng: Generator) -> Trial:
         """A stretch from anywhere in it, if that holds enough singing."""
         frames = round(length_s / FRAME_S)
         start = rng.choice(max(len(self.contour.midi) - frames, 0) + 1)
@@ -47,7 +46,7 @@ def simulated_trial(segment: Segment, length_s: float, rng: Generator) -> Trial:
         notes = midi[passage], step_s[passage]
         if not typed and rng.random() < TRANSCRIBED_SHARE:  # the matchers see only how the two sides differ
             notes = mistranscribe(*notes, rng)
-        contour = contour_of(perform(*notes, typed, rng)[0])
+        contour = contour_of(perform(*notes, typed, rng)[0], typed)
         if len(contour.midi) >= frames:
             break
-    return Trial(contour.part(0, frames), typed, segment.song_keys[line : line + 1])
+    return Trial(contour.part(0, frames), segment.song_keys[line : line + 1])

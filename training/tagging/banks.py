@@ -102,5 +102,5 @@ def play(notes: Floats, velocities: Ints, program: int, bank: Path) -> Floats:
         fluidsynth = ["fluidsynth", "-niq", "-g0.7", "-r32000", "-C0", "-o", "synth.dynamic-sample-loading=1", "-F"]
         timidity = ["timidity", "-c", str(bank), "--preserve-silence", "-EFreverb=0", "-s32000", "-OwM", "-o"]
         command = [*timidity, sound, midi] if bank == FREEPATS else [*fluidsynth, sound, bank, midi]
-        subprocess.run(command, check=True, capture_output=True)
+        subprocess.run(list(map(str, command)), check=True, capture_output=True)
         return samples_of(sound)

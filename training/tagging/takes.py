@@ -29,7 +29,7 @@ def read_takes(data: Path, notes: list[Clip], songs: list[Clip], rng: np.random.
             takes[label, "banks"] += [*singles, *phrases, *phrases]
     solos = [take for (_, kind), group in takes.items() if kind in ("banks", "joined") for take in group]
     takes["ensemble", "summed"] = [_summed(solos, rng) for _ in range(300)]
-    singers = (("notes", {}, 1), ("mixes", {}, 3), ("hums", {"fold": "A"}, 3))
+    singers: list[tuple[str, dict[str, str], int]] = [("notes", {}, 1), ("mixes", {}, 3), ("hums", {"fold": "A"}, 3)]
     takes["voice", "recorded"] = [
         samples_of(data / folder / row["file"])[: 12 * RATE_HZ]
         for folder, wanted, every in singers

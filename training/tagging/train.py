@@ -17,7 +17,7 @@ from humdex.training.tagging.patches import Patches
 from humdex.training.tagging.takes import read_takes
 from humdex.training.tagging.timbre import TimbreNetwork, export, fit_timbre
 
-STEPS = 7000
+STEPS = 4500
 _SOLO_TAGS = {"guitar": 0, "piano": 9}  # places among MagnaTagATune's tags
 _SOLO_PROBABILITY = 0.66
 

@@ -6,6 +6,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from humdex.training.muon import Muon
+
 
 def descend(network: nn.Module, loss: Callable[[], Tensor], steps: int, on_step: Callable[[int, int], None]) -> None:
     """`loss` draws a new batch at each call."""
@@ -13,7 +15,7 @@ def descend(network: nn.Module, loss: Callable[[], Tensor], steps: int, on_step:
     matrices = [p for name, p in network.named_parameters() if p.ndim == 2 and "score" not in name]
     others = [p for p in network.parameters() if all(p is not matrix for matrix in matrices)]
     optimizers = [
-        torch.optim.Muon(matrices, lr=4e-3, weight_decay=0.03, adjust_lr_fn="match_rms_adamw"),
+        Muon(matrices, lr=4e-3, weight_decay=0.03, rounds=5),
         torch.optim.AdamW(others, lr=5e-3, weight_decay=0),
     ]
     schedules = [

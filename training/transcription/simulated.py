@@ -21,7 +21,7 @@ def performances(rng: np.random.Generator, count: int = 900) -> Iterator[Take]:
         melody = random_tune(rng, *_RANGES[kind], duration_s=3)
         take = Take.of_notes(np.zeros(round((melody.offset_s[-1] + 0.15) * RATE_HZ)), melody)
         note = (np.searchsorted(melody.onset_s, take.time_s) - 1).clip(0)
-        expression = rng.uniform(0, 1.2) if kind != "tone" else rng.choice([0, 0.3])
+        expression = rng.uniform(0, 1.2) if kind != "tone" else float(rng.choice([0, 0.3]))
         midi = _pitch(rng, melody, note, expression)
         gain, voiced = _loudness(rng, take, melody, note, expression)
         partials = _timbre(rng, kind, midi_to_hz(midi), note) * gain

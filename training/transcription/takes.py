@@ -29,14 +29,14 @@ class Take:
     labels: np.ndarray
 
     @classmethod
-    def unpitched(cls, samples: Floats) -> "Take":
+    def unpitched(cls, samples: Floats) -> Take:
         """Labelled as having no notes; callers fill in what it has."""
         labels = np.zeros(len(samples) // LABEL_HOP, LABEL)
         labels["midi"] = np.nan
         return cls(samples[: len(labels) * LABEL_HOP].astype(np.float32), labels)
 
     @classmethod
-    def of_notes(cls, samples: Floats, notes: Melody) -> "Take":
+    def of_notes(cls, samples: Floats, notes: Melody) -> Take:
         take = cls.unpitched(samples)
         for midi, onset_s, offset_s in zip(notes.midi, notes.onset_s, notes.offset_s, strict=True):
             take.between(onset_s, offset_s)[:] = (midi, False, 1, 1, 0)
@@ -45,7 +45,7 @@ class Take:
         return take
 
     @classmethod
-    def joined(cls, takes: Iterable["Take"]) -> "Take":
+    def joined(cls, takes: Iterable[Take]) -> Take:
         """End to end, at one peak level."""
         takes = list(takes)
         samples = [take.samples / (np.abs(take.samples).max() + np.float32(1e-9)) for take in takes]
