@@ -1,5 +1,6 @@
 """What indexing costs: a first run, an unchanged run, and one song added through the API."""
 
+import os
 import shutil
 import subprocess
 from contextlib import suppress
@@ -23,6 +24,7 @@ SAMPLE_S = 0.1
 
 class Cost(NamedTuple):
     wall_s: float
+    processor_s: float
     peak_bytes: int  # resident in the command and its workers together
 
 
@@ -51,7 +53,7 @@ def _catalog(data: Path, work: Path, songs: int) -> Path:
 
 def _index(data: Path, work: Path, songs: int) -> Cost:
     command: list[str | Path] = [HUMDEX, "index", _catalog(data, work, songs), "--library", _folder(work, songs)]
-    started, peak_bytes = perf_counter(), 0
+    started, used_s, peak_bytes = perf_counter(), _processor_s(), 0
     with psutil.Popen(command, stdout=subprocess.DEVNULL) as process:
         while process.poll() is None:
             with suppress(psutil.NoSuchProcess):
@@ -60,7 +62,13 @@ def _index(data: Path, work: Path, songs: int) -> Cost:
             sleep(SAMPLE_S)
         if process.wait():
             raise click.ClickException("`humdex index` failed")
-    return Cost(perf_counter() - started, peak_bytes)
+    return Cost(perf_counter() - started, _processor_s() - used_s, peak_bytes)
+
+
+def _processor_s() -> float:
+    """Of the commands that have ended, and their workers."""
+    times = os.times()
+    return times.children_user + times.children_system
 
 
 def _add_times_ms(library: Path, files: list[Path]) -> list[float]:
@@ -103,7 +111,7 @@ def main(data: Path, work: Path, songs: int) -> None:
             ("First run", f"{first.wall_s:.1f} s, {first.peak_bytes / 1e6:,.0f} MB"),
             ("Again, unchanged", f"{again.wall_s:.1f} s, {again.peak_bytes / 1e6:,.0f} MB"),
             (f"One add through the API: median, slowest of {ADDS}", f"{median(adds_ms):.0f} ms, {max(adds_ms):.0f} ms"),
-            ("Time a song", f"{1000 * first.wall_s / songs:.2f} ms"),
+            ("Processor time, a song", f"{1000 * first.processor_s / songs:.2f} ms"),
             ("Database, a song", f"{database_bytes / songs:,.0f} bytes"),
             ("Index, a song", f"{index_bytes / songs:,.0f} bytes"),
         ],

@@ -67,7 +67,8 @@ def _show(_: str, result: LyricsFit) -> None:
     verses = result.syllables[-1].verse + 1
     counts = f"{len(result.syllables):,} syllables on {len(result.notes):,} notes"
     click.echo(f"  rhythm  {result.rhythm:4.0%}  {counts}{f', sung {verses} times' * (verses > 1)}")
-    click.echo(f"  emotion {result.emotion:4.0%}  the words seem {result.lyrics_emotion or 'neutral'}")
+    moods = f"the words seem {result.lyrics_emotion or 'neutral'}, and the tune {result.melody_emotion or 'neutral'}"
+    click.echo(f"  emotion {result.emotion:4.0%}  {moods}")
     for columns in _lines(result):
         for notes, words, marks in _wrapped(columns, get_terminal_size().columns - 2):
             click.echo(f"\n  {click.style(notes.rstrip(), dim=True)}\n  {words.rstrip()}")

@@ -42,7 +42,7 @@ def repaired(data: bytes) -> bytes:
     """The file with each track cut after its last whole event."""
     found = tracks(data)
     whole = [track[: max((event.end for event in _events(track)), default=0)] for track, _ in found]
-    if sum(map(len, whole)) < (1 - MAX_LOST_SHARE) * sum(length for _, length in found):
+    if not found or sum(map(len, whole)) < (1 - MAX_LOST_SHARE) * sum(length for _, length in found):
         raise HumdexError("undecodable", "The MIDI file is cut short or damaged: much of its music is missing.")
     header = HEADER.pack(b"MThd", 6, 1, len(whole), HEADER.unpack_from(data)[4])
     return header + b"".join(b"MTrk" + len(track).to_bytes(4) + track for track in whole)

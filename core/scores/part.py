@@ -29,6 +29,10 @@ class Part:
         order = np.argsort(onset_s, kind="stable")
         return cls(midi[order], onset_s[order], offset_s[order], velocity[order])
 
+    @classmethod
+    def of_line(cls, line: Melody) -> Part:
+        return cls(line.midi, line.onset_s, line.offset_s, np.ones_like(line.midi))
+
     def __len__(self) -> int:
         return len(self.midi)
 

@@ -23,6 +23,9 @@ def steps_apart(first: str, second: str) -> int:
     return min(steps, len(EMOTIONS) - steps)
 
 
+OPPOSED = np.array([[steps_apart(first, second) == 2 for second in EMOTIONS] for first in EMOTIONS])
+
+
 def of_quadrants(quadrants: Floats, tender_share: float | None = None) -> Floats:
     """The five emotions' probabilities from the four quadrants'.
 

@@ -24,11 +24,15 @@ def tag_score(tune: Tune) -> Tags:
     notes = tune.parts[0] if len(tune.parts) == 1 else Part.merged(list(tune.parts))
     if len(notes) < MIN_NOTES:
         return Tags()
-    texture = _texture(notes, len(tune.parts))
-    rows = np.concatenate(score_blocks(notes, texture))[None]
-    emotions = of_quadrants(shipped(f"score_{texture}").probabilities(rows))
+    emotions = emotions_of(notes, _texture(notes, len(tune.parts)))
     valence, arousal = valence_and_arousal(emotions).round(3).tolist()
     return Tags(emotion=ranked(EMOTIONS, emotions), valence=valence, arousal=arousal)
+
+
+def emotions_of(notes: Part, texture: str) -> Floats:
+    """The probability of each of EMOTIONS."""
+    rows = np.concatenate(score_blocks(notes, texture))[None]
+    return of_quadrants(shipped(f"score_{texture}").probabilities(rows))
 
 
 def _texture(notes: Part, parts: int) -> str:

@@ -136,7 +136,7 @@ def test_on_simulated_listeners_it_beats_popularity_and_on_unplayed_songs_chance
             songs = np.array([int(each.id) for each in library.recommend(map(str, likes), top=count)])
             return songs[offered[songs]][:TOP]
 
-        outcomes = town.judge({"ours": ours, "popularity": by_popularity(liked, count)}, newcomers=20)
+        outcomes = town.judge({"ours": ours, "popularity": by_popularity(liked, count)}, newcomers=60)
     assert outcomes["ours"].hit_rate > 1.3 * outcomes["popularity"].hit_rate
     assert outcomes["ours"].unplayed_lift > 1.5
 

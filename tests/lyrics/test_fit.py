@@ -112,3 +112,11 @@ def test_real_songs_are_told_from_counterexamples(data):
     verses = draw_verses(read_songs(data, "valid"), 32, 1, rng)[:300]
     assert told(*shuffled(verses, rng).scores(bench.fit), 0.5) >= 0.93
     assert chosen(*traded(verses).scores(bench.fit)) >= 0.75
+
+
+def test_words_of_the_tunes_own_emotion_suit_it_better_than_opposed_ones():
+    texts = "lonely tears and sorrow, I cry alone", "we laugh and dance and smile with joy"
+    slow_minor = melody_of_beats([57, 60, 59, 57, 64, 62, 60, 59, 57, 56, 57], [3] * 11, [0] * 11)
+    sad, happy = (lyrics_fit(text, slow_minor) for text in texts)
+    assert (sad.lyrics_emotion, happy.lyrics_emotion, sad.melody_emotion) == ("sad", "happy", "sad")
+    assert happy.emotion < 0.5 < sad.emotion

@@ -56,14 +56,14 @@ def test_the_demo_finds_its_sample_and_leaves_the_users_library_alone(tmp_path):
     assert not (tmp_path / "humdex").exists()
 
 
-def test_two_installations_share_one_demo_catalog(tmp_path, monkeypatch):
+def test_two_installations_share_one_demo_catalog(tmp_path, monkeypatch, hum):
     sizes = []
     monkeypatch.setattr("humdex.cli.demo.serve", lambda library, *_: sizes.append(len(library)))
     for installation in tmp_path / "one", tmp_path / "other":
         installation.mkdir()
         (installation / "tune.mid").write_bytes(midi_bytes(tune(1)))
         monkeypatch.setattr("humdex.fixtures.demo.CATALOG", installation)
-        monkeypatch.setattr("humdex.fixtures.demo.sample_hum", bytes)
+        monkeypatch.setattr("humdex.fixtures.demo.sample_hum", lambda: hum)
         CliRunner().invoke(main, ["demo"], env={"HOME": str(tmp_path), "XDG_DATA_HOME": str(tmp_path)})
     assert sizes == [1, 1]
 

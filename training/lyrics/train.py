@@ -16,7 +16,7 @@ from humdex.core.lyrics.matcher import LYRICS_FILE, MELODY_FILE, MEMORY_FILE, WE
 from humdex.core.lyrics.mood import LEXICON_FILE, Lexicon
 from humdex.core.lyrics.setting import SETTING_FEATURES, note_counts, set_syllables, setting_features
 from humdex.core.progress import Progress, unreported
-from humdex.core.tagging.circle import EMOTIONS, steps_apart
+from humdex.core.tagging.circle import EMOTIONS, OPPOSED
 from humdex.training.lyrics.batches import BATCH_VERSES, UNLABELLED, Batch, Batches
 from humdex.training.lyrics.corpus import Song, read_songs
 from humdex.training.lyrics.network import CODE, Network
@@ -27,7 +27,6 @@ LEARNING_RATE = 0.01
 MIN_SONGS = 4  # that a word or chunk must occur in: a rarer one would only help to learn its song by heart
 MAX_WORDS, MAX_CHUNKS = 5000, 2500
 FORGOTTEN_SHARES = {WORD: 0.12, CHUNK: 0.05}
-OPPOSED = np.array([[steps_apart(first, second) == 2 for second in EMOTIONS] for first in EMOTIONS])
 
 
 def vocabulary_of(songs: list[Song]) -> Vocabulary:

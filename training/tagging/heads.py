@@ -96,7 +96,6 @@ def score_examples(pieces: list[tuple[Tune, dict[str, str]]], texture: str) -> l
 def notes_as(tune: Tune, texture: str) -> Part:
     """A performance as it was played, at one loudness, or reduced to its melody."""
     if texture == "melody":
-        line = tune.lines[0]
-        return Part(line.midi, line.onset_s, line.offset_s, np.ones_like(line.midi))
+        return Part.of_line(tune.lines[0])
     notes = Part.merged(list(tune.parts))
     return notes if texture == "played" else replace(notes, velocity=np.ones_like(notes.midi))

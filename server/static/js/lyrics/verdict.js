@@ -47,7 +47,11 @@ export function verdictCard(answer) {
       { class: "gauges" },
       gauge("Fit", answer.fit, "overall"),
       gauge("Rhythm", answer.rhythm, verses > 1 ? `${counts}, sung ${verses} times` : counts),
-      gauge("Emotion", answer.emotion, `the words seem ${answer.lyrics_emotion ?? "neutral"}`),
+      gauge(
+        "Emotion",
+        answer.emotion,
+        `the words seem ${answer.lyrics_emotion ?? "neutral"}, and the tune ${answer.melody_emotion ?? "neutral"}`,
+      ),
     ),
     h("div", { class: "stack tight" }, runs(syllables, "line").map(line)),
     kinds.length ? h("ol", { class: "small" }, kinds.map(explain)) : h("p", { class: "small" }, "No syllable clashes."),
