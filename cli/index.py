@@ -1,5 +1,6 @@
 """`humdex index`: add and update songs."""
 
+import gc
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -46,6 +47,7 @@ def command(paths: tuple[Path, ...], folder: Path | None, database: str | None, 
     """
     from humdex.indexer.library import Library
 
+    gc.set_threshold(100_000)  # a run keeps a few objects for every file, which collections would only walk again
     with Library(folder, database, create=True) as library, progress_bars() as progress:
         report = library.index(paths, progress=progress, **choices)
     if as_json:

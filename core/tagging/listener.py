@@ -17,6 +17,7 @@ _HAS_GENRE = np.array(
         for source in SOURCES
     ]
 )
+_SHARPNESS = 1.4  # the network learned from smoothed labels, which left it too modest
 _IS_MUSIC = np.array([source not in ("speech", "noise") for source in SOURCES])
 
 
@@ -42,7 +43,7 @@ def label_sound(sound: Sound, belief: bool = False) -> Labels:
 
     logits, _ = sound.timbre
     sources = softmax(logits)
-    solos = ask("instrument") if belief else softmax(logits[: len(INSTRUMENTS)])
+    solos = ask("instrument") if belief else softmax(_SHARPNESS * logits[: len(INSTRUMENTS)])
     music = sources @ _IS_MUSIC
     emotions = of_quadrants(ask("emotion"), tender_share=ask("tenderness")[1])
     valence, arousal = (music * valence_and_arousal(emotions)).round(3).tolist()

@@ -18,8 +18,8 @@ from humdex.core.transcription.hearing import Hearing, hear_chunk
 
 WEIGHTS = Path(__file__).with_name("lead.onnx")
 _CELL_FRAMES = 8  # the network's coarsest step
-_SOLO_CERTAINTY = 0.975  # nearly every hum reaches this, and nearly no band
-_BAND_ABOVE = 0.6
+_SOLO_CERTAINTY = 0.945  # a solo reaches this even in a hall, and a voice over a band only when 10 dB above it
+_BAND_ABOVE = 0.7
 _NOTE_REACH_S = 0.25
 _VERSE_REACH_S = 6.0
 _VERSE_SUNG_SHARE = 0.3

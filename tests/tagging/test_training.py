@@ -84,7 +84,7 @@ def test_a_belief_network_learns_what_a_line_cannot():
 def test_cross_validation_keeps_groups_apart_and_calibration_admits_a_guess():
     rng = np.random.default_rng(0)
     twins = [fitting.Example([rng.normal(size=80)], "ab"[number % 2], str(number)) for number in range(60)] * 2
-    logits, classes = fitting.cross_validate(fitting.Ridge(0.01), twins, "ab", 3)
+    logits, classes = fitting.cross_validate(fitting.Ridge(0.01), twins, ("a", "b"), 3)
     assert np.mean(logits.argmax(axis=1) == classes) < 0.7
     assert softmax(logits * fitting.sharpness(logits, classes)).max(axis=1).mean() < 0.7
 

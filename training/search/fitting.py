@@ -45,6 +45,7 @@ def optimize(model: nn.Module, losses: Iterator[Tensor], steps: int, save: Calla
             log.info("step %d of %d: loss %.3f", step, steps, torch.stack(recent).mean())
             recent.clear()
             save()
+    torch.set_flush_denormal(False)
 
 
 def export(model: nn.Module, inputs: dict[str, Tensor], path: Path) -> None:
