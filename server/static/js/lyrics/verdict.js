@@ -47,11 +47,7 @@ export function verdictCard(answer) {
       { class: "gauges" },
       gauge("Fit", answer.fit, "overall"),
       gauge("Rhythm", answer.rhythm, verses > 1 ? `${counts}, sung ${verses} times` : counts),
-      gauge(
-        "Emotion",
-        answer.emotion,
-        `the words seem ${answer.lyrics_emotion ?? "neutral"}, and the tune ${answer.melody_emotion ?? "neutral"}`,
-      ),
+      gauge("Emotion", answer.emotion, moods(answer), NEUTRAL_FROM),
     ),
     h("div", { class: "stack tight" }, runs(syllables, "line").map(line)),
     kinds.length ? h("ol", { class: "small" }, kinds.map(explain)) : h("p", { class: "small" }, "No syllable clashes."),
@@ -64,8 +60,12 @@ export function verdictCard(answer) {
   );
 }
 
-function gauge(name, share, remark) {
-  const bar = h("progress", { value: share, "aria-hidden": "true", class: share >= 0.5 && "good" });
+const NEUTRAL_FROM = 0.4; // words with no emotion score about one half, which is no fault
+
+const moods = (answer) => `${answer.lyrics_emotion ?? "neutral"} words, ${answer.melody_emotion ?? "neutral"} tune`;
+
+function gauge(name, share, remark, goodFrom = 0.5) {
+  const bar = h("progress", { value: share, "aria-hidden": "true", class: share >= goodFrom && "good" });
   return h("div", null, h("p", null, `${name} `, h("b", null, percent(share))), bar, h("p", { class: "muted small" }, remark));
 }
 
