@@ -11,7 +11,7 @@ import numpy as np
 
 from humdex.core.arrays import Floats, Ints
 from humdex.core.matching.alignment import Alignment, align, joined, match_at
-from humdex.core.matching.confidence import FINALISTS, SURE, log_odds
+from humdex.core.matching.confidence import FINALISTS, log_odds
 from humdex.core.matching.contour import Contour, parts_of
 from humdex.core.matching.kinship import kinship
 from humdex.core.matching.match import Match, Ranking
@@ -68,7 +68,7 @@ def warm_up() -> None:
 class Search:
     def __init__(self, scopes: Sequence[Scope], query: Query, top: int, method: str) -> None:
         self._scopes, self._top, self._method = scopes, top, method
-        self._parts = parts_of(query.contour)
+        self._parts, self._sure_from = parts_of(query.contour), query.sure_from
         self._line_count = sum(scope.line_count for scope in scopes)
         self._stage_ms: dict[str, float] = defaultdict(float)
 
@@ -77,7 +77,7 @@ class Search:
             finalists = reduce(Finalists.then, (self._finalists(part, effort) for part in range(len(self._parts))))
             with self._stage("judge"):
                 rows, confidences = self._verdict(finalists)
-            sure = bool(len(rows) and confidences[0] >= SURE)
+            sure = bool(len(rows) and confidences[0] >= self._sure_from)
             if sure:
                 break
         with self._stage("align"):

@@ -14,6 +14,9 @@ FINALISTS = 32
 MONOTONE_SEMITONES = 0.8
 MONOTONE_LOG_ODDS = -2.0  # at best
 SURE = 0.85  # the confidence from which the first result is a match
+# A hum is searched again every second as it grows, and each try is another chance of a false match.
+SURE_EARLY = 0.98
+EARLY_S = 7.5
 
 
 def calibration_file(method: str) -> str:

@@ -8,6 +8,7 @@ import numpy as np
 from humdex.core.arrays import Floats, Ints
 from humdex.core.audio.decode import decode
 from humdex.core.errors import HumdexError
+from humdex.core.matching.confidence import EARLY_S, SURE, SURE_EARLY
 from humdex.core.matching.contour import FRAME_S, Contour, contour_of, frames_of
 from humdex.core.matching.typed import frames_of_melody
 from humdex.core.melody.types import Melody, PitchTrack
@@ -28,6 +29,7 @@ SILENT_PEAK = 1e-4
 @dataclass(frozen=True)
 class Query:
     contour: Contour
+    sure_from: float  # the confidence that a match needs
     stage_ms: dict[str, float]
 
 
@@ -56,7 +58,8 @@ def _from_audio(data: bytes) -> Query:
         raise HumdexError("silent", "The recording is silent. Check the microphone, and hum closer to it.")
     decoded = perf_counter()
     contour = _sung(frames_of(track_pitch(audio)))
-    return Query(contour, {"decode": 1000 * (decoded - started), "pitch": 1000 * (perf_counter() - decoded)})
+    stage_ms = {"decode": 1000 * (decoded - started), "pitch": 1000 * (perf_counter() - decoded)}
+    return Query(contour, _sure_from(audio.duration_s), stage_ms)
 
 
 def _from_pitch(track: PitchTrack) -> Query:
@@ -66,7 +69,7 @@ def _from_pitch(track: PitchTrack) -> Query:
         raise HumdexError("invalid", "The pitch track's step must be a positive number of seconds.")
     _check_pitches(track.midi)
     _check_length(track.duration_s)
-    return Query(_sung(frames_of(track)), {})
+    return Query(_sung(frames_of(track)), _sure_from(track.duration_s), {})
 
 
 def _from_notes(melody: Melody) -> Query:
@@ -80,7 +83,11 @@ def _from_notes(melody: Melody) -> Query:
     _check_length(max(float(melody.step_s.sum()), MIN_QUERY_S * (len(melody) >= ENOUGH_NOTES)))
     if len(melody) < MIN_NOTES:
         raise HumdexError("no_melody", f"A tune needs at least {MIN_NOTES} notes.")
-    return Query(_sung(frames_of_melody(melody), typed=True), {})
+    return Query(_sung(frames_of_melody(melody), typed=True), SURE, {})
+
+
+def _sure_from(length_s: float) -> float:
+    return SURE_EARLY if length_s < EARLY_S else SURE
 
 
 def _check_pitches(midi: Floats | Ints) -> None:
