@@ -89,7 +89,7 @@ def in_turn[Answer](answer: Callable[[], Answer]) -> Answer:
     # The body is parsed in the turn too: requests that wait, or are refused, cost no second copy of it.
     arrived_s = time.perf_counter()
 
-    def take_turn[Answer]() -> Answer:
+    def take_turn() -> Answer:
         record_stages({"queue": (time.perf_counter() - arrived_s) * 1000})
         return answer()
 
