@@ -19,8 +19,10 @@ from humdex.core.transcription.hearing import Hearing, hear_chunk
 WEIGHTS = Path(__file__).with_name("lead.onnx")
 _CELL_FRAMES = 8  # the network's coarsest step
 _SOLO_CERTAINTY = 0.945  # a solo reaches this even in a hall, and a voice over a band only when 10 dB above it
+_BASS_CERTAINTY, _UNLED_SHARE = 0.85, 0.3
 _BAND_ABOVE = 0.7
-_NOTE_REACH_S = 0.25
+_NOTE_REACH_S = 0.45
+_NOTE_SUNG_SHARE = 0.08  # low, as a hum or a saxophone is only half taken for a voice
 _VERSE_REACH_S = 6.0
 _VERSE_SUNG_SHARE = 0.3
 
@@ -37,9 +39,8 @@ class Lead:
         if not self.accompanied:
             return heard
         verse = self._sung_share(_VERSE_REACH_S) > _VERSE_SUNG_SHARE
-        kept = ~verse | (self._sung_share(_NOTE_REACH_S) > 0.5)
-        voiced = np.where(verse, np.minimum(heard.voiced, self.sung), heard.voiced)
-        return replace(heard, voiced=voiced, sounding=heard.sounding * kept, onset=heard.onset * kept)
+        kept = ~verse | (self._sung_share(_NOTE_REACH_S) > _NOTE_SUNG_SHARE)
+        return replace(heard, voiced=heard.voiced * kept, sounding=heard.sounding * kept, onset=heard.onset * kept)
 
     def _sung_share(self, reach_s: float) -> Floats:
         reach = round(reach_s / STEP_S)
@@ -59,7 +60,7 @@ def follow(blocks: Iterable[Floats]) -> Lead:
     for samples, kept in chunks(blocks):
         # Only one network usually runs: the one that was right last time.
         solo = hear_chunk(samples)[:, kept] if band is None else None
-        band = None if solo is not None and _plainly_solo(Hearing(*solo)) else _hear_band(samples, kept)
+        band = _hear_band(samples, kept) if solo is None else _band_unless_solo(Hearing(*solo), samples, kept)
         if band is None:
             solo = hear_chunk(samples)[:, kept] if solo is None else solo
             parts.append(np.vstack([solo, np.zeros_like(solo[0])]))
@@ -70,9 +71,14 @@ def follow(blocks: Iterable[Floats]) -> Lead:
     return Lead(Hearing(*fields), sung, accompanied)
 
 
-def _plainly_solo(hearing: Hearing) -> bool:
+def _band_unless_solo(solo: Hearing, samples: Floats, kept: slice) -> Floats | None:
     """Other notes sounding at once make the pitch network unsure of its own."""
-    return bool(hearing.certainty @ hearing.voiced >= _SOLO_CERTAINTY * hearing.voiced.sum())
+    voiced, sure = solo.voiced.sum(), solo.certainty @ solo.voiced
+    if sure >= _SOLO_CERTAINTY * voiced or (band := _hear_band(samples, kept)) is None:
+        return None
+    # To the lead network a lone bass is a band with nobody leading.
+    is_lone_bass = sure >= _BASS_CERTAINTY * voiced and Hearing(*band[:-1]).voiced.sum() < _UNLED_SHARE * voiced
+    return None if is_lone_bass else band
 
 
 def _hear_band(samples: Floats, kept: slice) -> Floats | None:

@@ -1,3 +1,5 @@
+import shutil
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -16,6 +18,7 @@ from humdex.core.transcription.pitch import track_pitch
 from humdex.core.transcription.recording import read_recording
 from humdex.core.transcription.transcribe import transcribe
 from humdex.training.mixes import karaoke
+from humdex.training.transcription import rendered
 from tests.audio.files import encoded, sine
 
 
@@ -57,6 +60,12 @@ def test_a_solo_never_meets_the_lead_network(monkeypatch):
     monkeypatch.setattr(lead, "_network", None)
     voice = hum_samples(tune())
     np.testing.assert_array_equal(track_pitch(Audio(voice)).midi, hear([voice]).track().midi)
+
+
+@pytest.mark.skipif(not shutil.which("fluidsynth") or not rendered.HELD_OUT_SOUNDFONT.exists(), reason="no FluidSynth")
+def test_a_lone_bass_is_no_band():
+    true = tune(repeats=2, key=-30)
+    assert f1(transcribe(rendered.render(true, 32, rendered.HELD_OUT_SOUNDFONT)).melody(), true) > 0.7
 
 
 def test_a_band_may_come_and_go():
