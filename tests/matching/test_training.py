@@ -25,4 +25,4 @@ def test_search_can_be_retrained_on_a_users_catalog(tmp_path):
     humdex("train", "search", "--out", models, "--scale", "0.008")
     own = json.loads(humdex("search", hum, "--json", HUMDEX_SEARCH_MODEL=str(models)))["results"]
     assert own[0]["title"] == SAMPLE_TITLE
-    assert [result["confidence"] for result in own] != [result["confidence"] for result in shipped]
+    assert [result["id"] for result in own] != [result["id"] for result in shipped]
