@@ -17,6 +17,7 @@ SOURCES = (*INSTRUMENTS, "ensemble", "speech", "noise")
 BANDS = 160
 FRAME, HOP = 1024, 320
 PATCH_FRAMES = 48  # about a second
+_FLOOR = 1e-20
 _FAINT_SHARE = 0.01  # of the loudest patch's energy
 
 
@@ -30,7 +31,8 @@ def patches(excerpts: list[Floats]) -> tuple[Floats, Floats]:
     """Half-overlapping patches, (patches, frames, BANDS), and each one's share of the verdict, by its loudness."""
     views = (sliding_window_view(spectrogram(excerpt), PATCH_FRAMES, axis=0) for excerpt in excerpts)
     found = np.concatenate([view[:: PATCH_FRAMES // 2].transpose(0, 2, 1) for view in views])
-    energies = found.sum(axis=(1, 2)) + 1e-20
+    found += _FLOOR  # the network divides by a patch's peak, and a last click may fall outside every patch
+    energies = found.sum(axis=(1, 2))
     heard = energies >= _FAINT_SHARE * energies.max()
     shares = energies[heard] ** 0.25
     return found[heard], shares / shares.sum()

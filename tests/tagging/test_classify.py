@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from click.testing import CliRunner
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from humdex.cli import classify as command
@@ -55,6 +55,7 @@ def test_the_shipped_models_have_the_labels_in_order_and_are_small():
 
 @settings(max_examples=15)
 @given(st.integers(1, 70_000), st.sampled_from(["click", "constant", "square", "noise"]), st.sampled_from([1e-2, 1e6]))
+@example(20_000, "click", 1e-2)
 def test_any_audible_sound_gets_sound_probabilities(length, shape, gain):
     place = np.arange(length)
     shapes = {"click": place == length - 1, "constant": place >= 0, "square": place % 40 < 20}
