@@ -52,7 +52,8 @@ def frames_of(track: PitchTrack) -> Floats:
 @njit(cache=True, nogil=True)
 def contour_of(frames: Floats, typed: bool) -> Contour:
     """`frames` holds MIDI numbers, 0 where unvoiced. The contour is empty if nothing was sung."""
-    frames = _without_strays(frames)
+    if not typed:
+        frames = _without_strays(frames)
     source = np.empty(len(frames), np.int64)
     midi = np.empty(len(frames), np.float32)
     count = end = pause = 0

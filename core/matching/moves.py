@@ -35,6 +35,18 @@ def song_moves(lines: Lines) -> Moves:
 
 def hum_moves(contour: Contour, whole_semitones: bool) -> Moves:
     """Whole semitones are counted after the singer's tuning offset is corrected."""
+    midi, onsets, ends = _typed_notes(contour) if contour.typed else _sung_notes(contour, whole_semitones)
+    step_s = np.diff(onsets, append=ends[-1:]) * FRAME_S
+    return _moves(midi.astype(np.float32), step_s.astype(np.float32), np.array([0, len(midi)]))
+
+
+def _typed_notes(contour: Contour) -> tuple[Floats, Ints, Ints]:
+    """Silence parts them all, and even the briefest is meant."""
+    onsets, ends = np.flatnonzero(np.diff(contour.voiced, prepend=0, append=0)).reshape(-1, 2).T
+    return contour.midi[onsets], onsets, ends + 1
+
+
+def _sung_notes(contour: Contour, whole_semitones: bool) -> tuple[Floats | Ints, Ints, Ints]:
     notes = notes_from_pitch(PitchTrack(FRAME_S, contour.midi * contour.voiced))
     starts, ends = np.rint(np.array((notes.onset_s, notes.offset_s)) / FRAME_S).astype(np.int64)
     # A brief note slurred to a longer one is a scoop into it, or a sag out of it.
@@ -46,8 +58,7 @@ def hum_moves(contour: Contour, whole_semitones: bool) -> Moves:
     kept = np.flatnonzero(~scoop & ~sag)
     onsets = np.where(np.roll(scoop, 1), np.roll(starts, 1), starts)[kept]
     midi = notes.midi[kept] if whole_semitones else _dwelt_on(contour.midi, starts[kept], ends[kept])
-    step_s = np.diff(onsets, append=ends[-1:]) * FRAME_S
-    return _moves(midi.astype(np.float32), step_s.astype(np.float32), np.array([0, len(kept)]))
+    return midi, onsets, ends
 
 
 @njit(cache=True, nogil=True)

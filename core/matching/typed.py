@@ -9,6 +9,7 @@ from humdex.core.matching.windows import sung_length, usual_step
 from humdex.core.melody.types import Melody
 
 TYPED_STEP_S = 0.36
+SHORTEST_S = 2.01 * FRAME_S  # a frame of sound and one of silence, however the ends are rounded
 
 
 def frames_of_melody(melody: Melody) -> Floats:
@@ -22,10 +23,10 @@ def frames_of_melody(melody: Melody) -> Floats:
 @njit(cache=True, nogil=True)
 def frames_of_notes(midi: Floats, lengths_s: Floats) -> Floats:
     """Notes as a perfect singer would give them, with a frame of silence to part each from the next."""
-    ends = np.rint(np.cumsum(lengths_s) / FRAME_S).astype(np.int64)
+    ends = np.rint(np.cumsum(np.maximum(lengths_s, SHORTEST_S)) / FRAME_S).astype(np.int64)
     frames = np.zeros(ends[-1], np.float32)
     start = 0
     for note, end in enumerate(ends):
-        frames[start : min(max(end - 1, start + 1), end)] = midi[note]
+        frames[start : end - 1] = midi[note]
         start = end
     return frames
