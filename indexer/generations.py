@@ -137,6 +137,7 @@ class Generations:
         for other in self._root.glob(f"[0-9]*-{'[0-9a-f]' * 8}"):
             if other != folder:
                 shutil.rmtree(other, ignore_errors=True)
+        del segment  # read back, it is smaller, as its lists have no room to grow; both at once would double the peak
         return Generation(revision, Segment.open(folder))
 
 

@@ -58,6 +58,7 @@ def _inverted_index(sample: Floats, fan_out: int) -> faiss.Index:
     index = faiss.IndexIVFPQFastScan(lists, DIMENSIONS, len(centroids), DIMENSIONS, 4, faiss.METRIC_INNER_PRODUCT)
     index.pq.cp.min_points_per_centroid = 1
     index.train(sample)
+    index.pq.sync_transposed_centroids()  # FAISS encodes with SIMD only when it has these
     return index
 
 
