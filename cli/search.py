@@ -1,6 +1,9 @@
 """`humdex search`"""
 
+import gc
+from contextlib import suppress
 from pathlib import Path
+from threading import Thread
 from typing import TYPE_CHECKING
 
 import click
@@ -9,6 +12,7 @@ from humdex.cli import options
 from humdex.cli.output import answer_each, printable, song_name
 
 if TYPE_CHECKING:
+    from humdex.indexer.library import Library
     from humdex.indexer.results import SearchResult
 
 method_option = click.option(
@@ -39,6 +43,11 @@ def _show(file: str, found: SearchResult) -> None:
             click.echo(f"{'':24}also {'; '.join(map(song_name, result.also))}")
 
 
+def _load_index(library: Library) -> None:
+    with suppress(Exception):  # the search meets the same fault, and reports it
+        library.view()
+
+
 @click.command("search")
 @click.argument("files", metavar="FILE...", nargs=-1, required=True)
 @options.top
@@ -57,7 +66,11 @@ def command(
     as_json: bool,
 ) -> None:
     """Find the song that each recording or short score holds."""
+    gc.set_threshold(1_000_000)  # most of the time goes on imports, which leave nothing to collect
+    import humdex.indexer.search  # noqa: F401 - before the thread starts, as two threads must not import one package
     from humdex.indexer.library import Library
 
     with Library(folder, database) as library:
+        Thread(target=_load_index, args=[library], daemon=True).start()  # while the first query is heard
         answer_each(files, lambda file: library.search(Path(file), top, method, where or None), _show, as_json)
+    gc.freeze()  # or Python would walk it all on the way out
