@@ -19,7 +19,7 @@ from humdex.core.transcription.hearing import Hearing, hear_chunk
 WEIGHTS = Path(__file__).with_name("lead.onnx")
 _CELL_FRAMES = 8  # the network's coarsest step
 _SOLO_CERTAINTY = 0.945  # a solo reaches this even in a hall, and a voice over a band only when 10 dB above it
-_BASS_CERTAINTY, _UNLED_SHARE = 0.85, 0.3
+_BASS_CERTAINTY, _UNLED_SHARE = 0.85, 0.3  # to the lead network a lone bass is a band with nobody leading
 _BAND_ABOVE = 0.7
 _NOTE_REACH_S = 0.45
 _NOTE_SUNG_SHARE = 0.08  # low, as a hum or a saxophone is only half taken for a voice
@@ -76,7 +76,6 @@ def _band_unless_solo(solo: Hearing, samples: Floats, kept: slice) -> Floats | N
     voiced, sure = solo.voiced.sum(), solo.certainty @ solo.voiced
     if sure >= _SOLO_CERTAINTY * voiced or (band := _hear_band(samples, kept)) is None:
         return None
-    # To the lead network a lone bass is a band with nobody leading.
     is_lone_bass = sure >= _BASS_CERTAINTY * voiced and Hearing(*band[:-1]).voiced.sum() < _UNLED_SHARE * voiced
     return None if is_lone_bass else band
 

@@ -41,12 +41,12 @@ def test_training_sees_the_spectrum_that_serving_does(studio):
 
 
 def test_the_exported_network_is_the_trained_one(studio, tmp_path):
-    from humdex.training.mixes.network import LeadNetwork, export
+    from humdex.training.mixes.network import LeadNetwork, export_lead
     from humdex.training.mixes.train import fit_lead
 
     network = LeadNetwork()
     fit_lead(network, studio, 1, 1, unreported)
-    export(network, tmp_path / "lead.onnx")
+    export_lead(network, tmp_path / "lead.onnx")
     power = band_power(studio.mix(1)[0][0].numpy())[:200]
     heard = open_network(tmp_path / "lead.onnx").run(None, {"power": power})[0]
     *_, events = network.eval()(torch.from_numpy(power)[None])

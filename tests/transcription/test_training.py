@@ -32,14 +32,14 @@ def test_training_writes_models_that_load(takes, tmp_path):
     from humdex.training.transcription.corpus import SOURCES, Corpus
     from humdex.training.transcription.fit_classifiers import draw_windows, fit_bayes, fit_svm
     from humdex.training.transcription.fit_network import fit_network
-    from humdex.training.transcription.network import PitchNetwork, export
+    from humdex.training.transcription.network import PitchNetwork, export_pitch
 
     music, noise = takes
     random = np.random.default_rng(0)
     corpus = Corpus(dict.fromkeys(SOURCES, music) | {"noises": noise, "accompaniments": noise}, random)
     network = PitchNetwork()
     fit_network(network, corpus, 2, unreported)
-    export(network, tmp_path / "pitch.onnx")
+    export_pitch(network, tmp_path / "pitch.onnx")
     heard = open_network(tmp_path / "pitch.onnx").run(None, network_inputs(music.samples[:51_200]))[0]
     assert heard.shape == (5, 200)
     assert np.isfinite(heard).all()

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from itertools import islice
 from math import ceil
 from pathlib import Path
 
@@ -17,10 +18,11 @@ from humdex.core.lyrics.mood import LEXICON_FILE, Lexicon
 from humdex.core.lyrics.setting import SETTING_FEATURES, note_counts, set_syllables, setting_features
 from humdex.core.progress import Progress, unreported
 from humdex.core.tagging.circle import EMOTIONS, OPPOSED
+from humdex.training.descent import descent
+from humdex.training.export import export
 from humdex.training.lyrics.batches import BATCH_VERSES, UNLABELLED, Batch, Batches
 from humdex.training.lyrics.corpus import Song, read_songs
 from humdex.training.lyrics.network import CODE, Network
-from humdex.training.search.fitting import export
 
 STEPS = 5000
 LEARNING_RATE = 0.01
@@ -114,13 +116,12 @@ def _emotion_loss(answers: Tensor, emotions: Ints) -> Tensor:
 def fit(batches: Batches, network: Network, steps: int, progress: Progress) -> None:
     optimizer = torch.optim.AdamW(network.parameters(), weight_decay=0.05, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, LEARNING_RATE, total_steps=steps, pct_start=0.08)
-    for step in range(steps):
-        optimizer.zero_grad()
-        torch.stack(list(losses(network, batches.draw()).values())).sum().backward()
-        nn.utils.clip_grad_norm_(network.parameters(), 2)
-        optimizer.step()
-        schedule.step()
-        progress("training", step + 1, steps)
+
+    def loss() -> Tensor:
+        return torch.stack(list(losses(network, batches.draw()).values())).sum()
+
+    for step, _ in enumerate(islice(descent(network, [schedule], loss, max_gradient=2), steps), 1):
+        progress("training", step, steps)
 
 
 def save(network: Network, batch: Batch, out: Path) -> list[Path]:

@@ -7,6 +7,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from humdex.core.transcription.frames import BANDS, BANDS_PER_SEMITONE, BASS, TREBLE
+from humdex.training.export import export
 from humdex.training.transcription.network import Convolution, Events, Pair, motion, pitch_near
 
 LOWEST_NOTE, NOTES = 36, 64
@@ -128,14 +129,6 @@ class _Served(nn.Module):
         return torch.cat([midi, certainty, events[0].T.sigmoid()])
 
 
-def export(network: LeadNetwork, path: Path) -> None:
+def export_lead(network: LeadNetwork, path: Path) -> None:
     """One output, whose rows are the pitch, its certainty, and EVENTS."""
-    torch.onnx.export(
-        _Served(network).cpu().eval(),
-        (torch.rand(64, BANDS),),
-        path,
-        input_names=["power"],
-        output_names=["hearing"],
-        dynamic_axes={"power": {0: "frames"}, "hearing": {1: "frames"}},
-        dynamo=False,
-    )
+    export(_Served(network), {"power": torch.rand(64, BANDS)}, path)

@@ -7,12 +7,12 @@ import torch
 from torch import Tensor
 
 from humdex.core.progress import Progress, unreported
-from humdex.training.mixes.network import LeadNetwork, export
+from humdex.training.mixes.network import LeadNetwork, export_lead
 from humdex.training.mixes.stems import read_stems
 from humdex.training.mixes.studio import Studio
 from humdex.training.precision import quick_precision
 from humdex.training.transcription import recorded
-from humdex.training.transcription.descent import descend, event_loss
+from humdex.training.transcription.fitting import descend, event_loss
 from humdex.training.transcription.takes import Take
 
 STEPS = 5600
@@ -33,7 +33,7 @@ def train_lead(data: Path, out: Path, steps: int = STEPS, progress: Progress = u
     studio = Studio(read_stems(data, PIECES, progress), Take.joined(recorded.noises(data))).to(device)
     network = LeadNetwork().to(device)
     fit_lead(network, studio, steps, BATCH, progress)
-    export(network, out / "lead.onnx")
+    export_lead(network, out / "lead.onnx")
     return [out / "lead.onnx"]
 
 

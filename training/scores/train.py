@@ -1,15 +1,18 @@
 """Training the network that traces a melody through its accompaniment."""
 
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
 import torch
-from torch import nn
+from torch import Tensor, nn
 
 from humdex.core.arrays import Bools, Floats
 from humdex.core.progress import Progress, unreported
 from humdex.core.scores.part import Part
 from humdex.core.scores.tracing import WEIGHTS, note_features
+from humdex.training.descent import descent
+from humdex.training.export import export
 from humdex.training.scores.arrangements import Arrangement, arrangement_files, read_arrangement, varied, with_piano_of
 
 CHANNELS = 48
@@ -52,18 +55,18 @@ def fit(examples: list[Example], rng: np.random.Generator, steps: int, progress:
     network = Tracer(len(examples[0][0]))
     optimizer = torch.optim.AdamW(network.parameters(), weight_decay=0.1)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, 6e-3, total_steps=steps, pct_start=0.1)
-    for step in range(steps):
+
+    def loss() -> Tensor:
         crops = []
         for choice in rng.integers(len(examples), size=BATCH):
             features, labels = examples[choice]
             start = rng.integers(len(labels) - CROP_NOTES)
             crops.append((features[:, start : start + CROP_NOTES], labels[start : start + CROP_NOTES]))
         inputs, targets = (torch.from_numpy(np.array(column, np.float32)) for column in zip(*crops, strict=True))
-        optimizer.zero_grad()
-        nn.functional.binary_cross_entropy_with_logits(network(inputs), targets).backward()
-        optimizer.step()
-        schedule.step()
-        progress("training", step + 1, steps)
+        return nn.functional.binary_cross_entropy_with_logits(network(inputs), targets)
+
+    for step, _ in enumerate(islice(descent(network, [schedule], loss), steps), 1):
+        progress("training", step, steps)
     return network.eval()
 
 
@@ -84,12 +87,6 @@ def train_tracer(data: Path, out: Path, steps: int = STEPS, progress: Progress =
         progress("arranging", done, len(versions))
     network = fit([pair for pair in examples if len(pair[1]) > CROP_NOTES], rng, steps, progress)
     out.mkdir(parents=True, exist_ok=True)
-    torch.onnx.export(
-        nn.Sequential(network, nn.Sigmoid()).eval(),
-        (torch.from_numpy(examples[0][0])[None],),
-        path := out / WEIGHTS.name,
-        input_names=["notes"],
-        dynamic_axes={"notes": {2: "count"}},
-        dynamo=False,
-    )
-    return [path]
+    inputs = {"notes": torch.from_numpy(examples[0][0])[None]}
+    export(nn.Sequential(network, nn.Sigmoid()), inputs, out / WEIGHTS.name, free_axis=2)
+    return [out / WEIGHTS.name]

@@ -14,7 +14,8 @@ from humdex.core.matching.confidence import FINALISTS, calibration_file, situati
 from humdex.core.matching.methods import METHODS
 from humdex.indexer.candidates import Scope, find_candidates
 from humdex.indexer.scan import scan
-from humdex.training.search.fitting import export
+from humdex.training.descent import descent
+from humdex.training.export import export
 from humdex.training.search.trials import Trial
 
 EFFORT = 2.0  # between those of a search's two looks
@@ -74,16 +75,18 @@ def fit_calibrations(cases: Iterable[tuple[str, Case]], out: Path) -> None:
     for name, case in cases:
         by_method[name].append(case)
     for name, own in by_method.items():
-        scores, situations, there, right, weight = (torch.from_numpy(np.array(part)) for part in zip(*own, strict=True))
-        model = Calibration(scores, situations)
-        optimizer = torch.optim.AdamW(model.parameters(), lr=0.03, weight_decay=0.1)
-        schedule = torch.optim.lr_scheduler.LinearLR(optimizer, 1, 0.01, STEPS)
-        for _ in range(STEPS):
-            optimizer.zero_grad()
-            (_surprise(model(scores, situations), there, right) * weight).mean().backward()
-            optimizer.step()
-            schedule.step()
-        export(model, {"scores": scores[0], "situation": situations[0]}, out / calibration_file(name))
+        _fit(own, out / calibration_file(name))
+
+
+def _fit(cases: list[Case], path: Path) -> None:
+    scores, situations, there, right, weight = (torch.from_numpy(np.array(part)) for part in zip(*cases, strict=True))
+    model = Calibration(scores, situations)
+    optimizer = torch.optim.AdamW(model.parameters(), lr=0.03, weight_decay=0.1)
+    schedule = torch.optim.lr_scheduler.LinearLR(optimizer, 1, 0.01, STEPS)
+    steps = descent(model, [schedule], lambda: (_surprise(model(scores, situations), there, right) * weight).mean())
+    for _ in range(STEPS):
+        next(steps)
+    export(model, {"scores": scores[0], "situation": situations[0]}, path)
 
 
 def _surprise(odds: Tensor, there: Tensor, right: Tensor) -> Tensor:

@@ -25,8 +25,9 @@ from humdex.core.matching.windows import (
     draw_song_windows,
     song_windows,
 )
+from humdex.training.export import export
+from humdex.training.fitting import DEVICE, ON_GPU, optimize
 from humdex.training.precision import quick_precision
-from humdex.training.search.fitting import DEVICE, ON_GPU, export, optimize
 from humdex.training.search.singer import TYPED_SHARE, perform
 from humdex.training.search.transcriber import TRANSCRIBED_SHARE, mistranscribe
 

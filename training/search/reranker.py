@@ -10,7 +10,8 @@ from torch.nn import functional
 
 from humdex.core.matching.attention import ATTENTION, NOTE_FEATURES, TOKEN_FEATURES
 from humdex.indexer.segment import Segment
-from humdex.training.search.fitting import DEVICE, ON_GPU, export, optimize
+from humdex.training.export import export
+from humdex.training.fitting import DEVICE, ON_GPU, optimize
 from humdex.training.search.mining import Batch, mine
 from humdex.training.search.trials import Trial
 

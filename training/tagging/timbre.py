@@ -1,6 +1,5 @@
 """The timbre network, and its training."""
 
-import warnings
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -9,8 +8,9 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from humdex.core.tagging.timbre import BANDS, PATCH_FRAMES, SOURCES
+from humdex.training.export import export
+from humdex.training.fitting import optimize
 from humdex.training.precision import quick_precision
-from humdex.training.search.fitting import optimize
 from humdex.training.tagging.patches import Patches
 
 BATCH = 128
@@ -70,11 +70,4 @@ def fit_timbre(network: TimbreNetwork, patches: Patches, steps: int, path: Path)
                 logits, _ = network(power)
             yield functional.cross_entropy(logits.float(), labels, label_smoothing=0.05)
 
-    optimize(network, losses(), steps, lambda: export(network, "power", (PATCH_FRAMES, BANDS), path))
-
-
-def export(network: nn.Module, name: str, shape: tuple[int, int], path: Path) -> None:
-    """For any number of inputs of that shape."""
-    with warnings.catch_warnings(action="ignore"):
-        example = (torch.ones(2, *shape),)
-        torch.onnx.export(network, example, path, input_names=[name], dynamic_axes={name: {0: "count"}}, dynamo=False)
+    optimize(network, losses(), steps, lambda: export(network, {"power": torch.ones(2, PATCH_FRAMES, BANDS)}, path, 0))

@@ -10,12 +10,13 @@ import torch
 from humdex.core.progress import Progress, unreported
 from humdex.core.tagging import style, timbre
 from humdex.core.tagging.excerpts import excerpts_of
+from humdex.training.export import export
 from humdex.training.tagging import heads
 from humdex.training.tagging.datasets import Clip, emotion_clips, genre_clips, instrument_clips, piano_pieces
 from humdex.training.tagging.musicnn import Musicnn
 from humdex.training.tagging.patches import Patches
 from humdex.training.tagging.takes import read_takes
-from humdex.training.tagging.timbre import TimbreNetwork, export, fit_timbre
+from humdex.training.tagging.timbre import TimbreNetwork, fit_timbre
 
 STEPS = 4500
 _SOLO_TAGS = {"guitar": 0, "piano": 9}  # places among MagnaTagATune's tags
@@ -30,7 +31,8 @@ def train_taggers(
     They take effect once copied over their namesakes in `humdex/core/tagging/weights`.
     """
     out.mkdir(parents=True, exist_ok=True)
-    export(Musicnn(musicnn / "MSD_musicnn"), "mel", (style.FRAMES, style.BANDS), out / style.NETWORK)
+    mel = torch.ones(2, style.FRAMES, style.BANDS)
+    export(Musicnn(musicnn / "MSD_musicnn"), {"mel": mel}, out / style.NETWORK, free_axis=0)
     progress("reading the recordings", 0, None)
     genres, emotions, rng = genre_clips(data, "train"), emotion_clips(data, "train"), np.random.default_rng(0)
     songs = list(_by_players([*genres, *emotions], Musicnn(musicnn / "MTT_musicnn")))

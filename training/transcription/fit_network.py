@@ -10,7 +10,7 @@ from humdex.core.progress import Progress
 from humdex.core.transcription.features import network_inputs
 from humdex.training.precision import quick_precision
 from humdex.training.transcription.corpus import Corpus
-from humdex.training.transcription.descent import descend, event_loss
+from humdex.training.transcription.fitting import descend, event_loss
 from humdex.training.transcription.network import EVENTS, PITCHES, PitchNetwork
 
 BATCH = 12

@@ -8,6 +8,7 @@ from torch.nn import functional
 
 from humdex.core.transcription.features import LEVELS
 from humdex.core.transcription.frames import BANDS, BANDS_PER_SEMITONE, HARMONIC_STACK, NOTES
+from humdex.training.export import export
 
 PITCHES = NOTES[0] + (torch.arange(len(NOTES) * BANDS_PER_SEMITONE) - 1) / BANDS_PER_SEMITONE
 EVENTS = ("voiced", "sounding", "onset")
@@ -130,14 +131,6 @@ class _Served(nn.Module):
         return torch.cat([midi, certainty, events[0].T.sigmoid()])
 
 
-def export(network: PitchNetwork, path: Path) -> None:
+def export_pitch(network: PitchNetwork, path: Path) -> None:
     """One output, whose rows are the fields of `Hearing`."""
-    torch.onnx.export(
-        _Served(network),
-        (torch.rand(64, BANDS), torch.rand(64, LEVELS)),
-        path,
-        input_names=["spectrum", "levels"],
-        output_names=["hearing"],
-        dynamic_axes={"spectrum": {0: "frames"}, "levels": {0: "frames"}, "hearing": {1: "frames"}},
-        dynamo=False,
-    )
+    export(_Served(network), {"spectrum": torch.rand(64, BANDS), "levels": torch.rand(64, LEVELS)}, path)

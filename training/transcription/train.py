@@ -10,7 +10,7 @@ from humdex.core.transcription import bayes, hearing, svm
 from humdex.training.transcription.corpus import Corpus, read_takes
 from humdex.training.transcription.fit_classifiers import draw_windows, fit_bayes, fit_svm
 from humdex.training.transcription.fit_network import fit_network
-from humdex.training.transcription.network import PitchNetwork, export
+from humdex.training.transcription.network import PitchNetwork, export_pitch
 from humdex.training.transcription.takes import Take
 
 STEPS = 13_000
@@ -31,7 +31,7 @@ def fit_models(takes: dict[str, Take], out: Path, steps: int, progress: Progress
     torch.manual_seed(0)
     network = PitchNetwork()
     fit_network(network, Corpus(takes, np.random.default_rng(1)), steps, progress)
-    export(network, network_path)
+    export_pitch(network, network_path)
 
     progress("fitting the classifiers", 0, None)
     rng = np.random.default_rng(2)
