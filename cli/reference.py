@@ -7,7 +7,7 @@ import numpy as np
 
 from humdex.core.errors import HumdexError
 from humdex.core.notation.reference import Reference
-from humdex.core.scores.read import MAX_SCORE_BYTES, SCORE_SUFFIXES, read_score
+from humdex.core.scores.read import MAX_SCORE_BYTES, SCORE_SUFFIXES, read_only_tune
 from humdex.indexer.table import Row, read_table
 
 COLUMNS = ("midi", "onset_s", "offset_s")
@@ -23,10 +23,8 @@ def read_reference(path: Path) -> Reference:
 
 def _from_score(path: Path) -> Reference:
     with path.open("rb") as file:
-        tunes = read_score(file.read(MAX_SCORE_BYTES + 1), path.name)
-    if len(tunes) > 1:
-        raise HumdexError("invalid", f"It holds {len(tunes)} tunes. Save the one that was played in a file of its own.")
-    melody = tunes[0].lines[0]
+        data = file.read(MAX_SCORE_BYTES + 1)
+    melody = read_only_tune(data, path.name, "Save the one that was played in a file of its own.").lines[0]
     return Reference(melody.midi.astype(float), melody.onset_s, melody.offset_s)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from humdex.core.errors import HumdexError
 from humdex.core.melody.types import Melody
-from humdex.core.scores.read import MAX_SCORE_BYTES, SCORE_SUFFIXES, looks_like_score, read_score
+from humdex.core.scores.read import MAX_SCORE_BYTES, SCORE_SUFFIXES, looks_like_score, read_only_tune
 from humdex.core.transcription.transcribe import transcribe
 
 USUAL_TEMPO_BPM = 120
@@ -37,7 +37,4 @@ def read_melody(source: bytes | Path, name: str) -> Melody:
         if not len(melody):
             raise HumdexError("no_melody", "No notes were heard in the recording.")
         return melody
-    tunes = read_score(head, name)
-    if len(tunes) > 1:
-        raise HumdexError("invalid", f"The file holds {len(tunes)} tunes. Save one in a file of its own.")
-    return tunes[0].lines[0]
+    return read_only_tune(head, name, "Save one in a file of its own.").lines[0]

@@ -47,7 +47,7 @@ def read_query(source: bytes | Melody | PitchTrack) -> Query:
 
 
 def _from_score(data: bytes) -> Query:
-    return _from_notes(read_score(data)[0].lines[0])
+    return _from_notes(read_score(data, enough=1)[0].lines[0])
 
 
 def _from_audio(data: bytes) -> Query:

@@ -68,7 +68,8 @@ def _parsed(data: bytes) -> tuple[Any, int, dict[float, float]]:
     if not ticks_per_beat:
         raise HumdexError("undecodable", "The MIDI file's header gives its ticks no length.")
     score = _score(data)
-    if score is None or not score.note_num():
+    notes = 0 if score is None else score.note_num()
+    if not notes or (notes <= MAX_NOTES and midi_events.may_run_on(data)):
         score = _score(midi_events.repaired(data))
     if score is None:
         raise HumdexError("undecodable", "The MIDI file is damaged.")

@@ -12,14 +12,17 @@ HEADER = struct.Struct(">4sIHHH")
 TEXT, COPYRIGHT, NAME, LYRIC = 1, 2, 3, 5  # kinds of meta event
 _META, _SYSTEM = 0xFF, 0xF0
 _TEXT_START = re.compile(rb"\xff[\x01\x02\x03\x05]")
+_RUNS_ON = re.compile(rb"\xf7[\x80-\xff]{0,3}[\x00-\x7f]{2}")  # a system message's end, a wait, and no status
+_NOTHING = b"\xff\x7f\x00"
 MAX_LOST_SHARE = 0.25
 
 
 class Event(NamedTuple):
     tick: int
-    kind: int  # of a meta event; -1 for any other
+    kind: int  # of a meta event; `_SYSTEM` for a system message; -1 for any other
     payload: bytes
-    end: int  # its place in the track
+    start: int  # its place in the track, after its wait
+    end: int
 
 
 def unwrapped(data: bytes) -> bytes:
@@ -38,11 +41,23 @@ def tracks(data: bytes) -> list[tuple[bytes, int]]:
     return [(chunk[4 : 4 + length], length) for chunk, length in chunks]
 
 
+def may_run_on(data: bytes) -> bool:
+    """Players let a running status outlast a system message. There symusic drops the rest of the track unannounced."""
+    return b"\xf0" in data and _RUNS_ON.search(data) is not None
+
+
 def repaired(data: bytes) -> bytes:
-    """The file with each track cut after its last whole event."""
+    """The file with no system messages, and with each track cut after its last whole event."""
     found = tracks(data)
-    whole = [track[: max((event.end for event in _events(track)), default=0)] for track, _ in found]
-    if not found or sum(map(len, whole)) < (1 - MAX_LOST_SHARE) * sum(length for _, length in found):
+    whole, read_bytes = [], 0
+    for track, _ in found:
+        pieces, end = [], 0
+        for event in _events(track):
+            pieces.append(track[end : event.start] + _NOTHING if event.kind == _SYSTEM else track[end : event.end])
+            end = event.end
+        whole.append(b"".join(pieces))
+        read_bytes += end
+    if not found or read_bytes < (1 - MAX_LOST_SHARE) * sum(length for _, length in found):
         raise HumdexError("undecodable", "The MIDI file is cut short or damaged: much of its music is missing.")
     header = HEADER.pack(b"MThd", 6, 1, len(whole), HEADER.unpack_from(data)[4])
     return header + b"".join(b"MTrk" + len(track).to_bytes(4) + track for track in whole)
@@ -64,11 +79,12 @@ def _events(track: bytes) -> Iterator[Event]:
         while True:
             wait, at = _number(track, at)
             tick += wait
-            status, kind, length = track[at], -1, running_length
+            start, status, kind, length = at, track[at], -1, running_length
             if status == _META:
                 kind = track[at + 1]
                 length, at = _number(track, at + 2)
             elif status >= _SYSTEM:
+                kind = _SYSTEM
                 length, at = _number(track, at + 1)
             elif status & 0x80:
                 length = running_length = 1 if 0xC0 <= status < 0xE0 else 2
@@ -76,7 +92,7 @@ def _events(track: bytes) -> Iterator[Event]:
             at += length
             if at > len(track) or not (length or status >= _SYSTEM):
                 return
-            yield Event(tick, kind, track[at - length : at], at)
+            yield Event(tick, kind, track[at - length : at], start, at)
 
 
 def _number(track: bytes, at: int) -> tuple[int, int]:

@@ -8,9 +8,9 @@ from humdex.core.errors import HumdexError
 from humdex.core.scores.limits import MAX_SCORE_BYTES, check_bytes
 from humdex.core.scores.tune import BadTuneHandler, Tune
 
-__all__ = ["MAX_SCORE_BYTES", "READER_VERSION", "SCORE_SUFFIXES", "looks_like_score", "read_score"]
+__all__ = ["MAX_SCORE_BYTES", "READER_VERSION", "SCORE_SUFFIXES", "looks_like_score", "read_only_tune", "read_score"]
 
-READER_VERSION = 1  # raise it when the same file would give other lines, so that libraries read their files again
+READER_VERSION = 2  # raise it when the same file would give other lines, so that libraries read their files again
 _FORMAT_OF_SUFFIX = {
     **dict.fromkeys((".mid", ".midi", ".kar", ".rmi"), "midi"),
     **dict.fromkeys((".musicxml", ".xml"), "musicxml"),
@@ -26,10 +26,21 @@ def looks_like_score(data: bytes) -> bool:
     return _format_of(data) is not None
 
 
-def read_score(data: bytes, name: str = "", on_bad_tune: BadTuneHandler | None = None) -> list[Tune]:
+def read_only_tune(data: bytes, name: str, advice: str) -> Tune:
+    """Refuses a book, with that advice."""
+    tune, *others = read_score(data, name, enough=2)
+    if others:
+        raise HumdexError("invalid", f"The file holds several tunes. {advice}")
+    return tune
+
+
+def read_score(
+    data: bytes, name: str = "", on_bad_tune: BadTuneHandler | None = None, enough: int | None = None
+) -> list[Tune]:
     """The file's tunes, one or more. Its content tells the format; the name helps where the content does not.
 
     A book's bad tunes are left out and passed to `on_bad_tune`. If no tune is good, the first one's error is raised.
+    A book is read no further once it has given `enough` tunes.
     """
     check_bytes(len(data), MAX_SCORE_BYTES, "The score")
     if not data or data.isspace():
@@ -42,7 +53,7 @@ def read_score(data: bytes, name: str = "", on_bad_tune: BadTuneHandler | None =
         case "abc":
             from humdex.core.scores.abc.book import read_abc
 
-            return read_abc(data, on_bad_tune)
+            return read_abc(data, on_bad_tune, enough)
         case "kern":
             from humdex.core.scores.kern import read_kern
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from humdex.core.audio.decode import decode_blocks
 from humdex.core.errors import HumdexError
-from humdex.core.scores.read import MAX_SCORE_BYTES, SCORE_SUFFIXES, looks_like_score, read_score
+from humdex.core.scores.read import MAX_SCORE_BYTES, SCORE_SUFFIXES, looks_like_score, read_only_tune
 from humdex.core.tagging.classifier import Classifier
 from humdex.core.tagging.excerpts import Sampler
 from humdex.core.tagging.listener import label_sound
@@ -59,10 +59,8 @@ def _is_score(source: bytes | Path) -> bool:
 
 
 def _label_score(source: bytes | Path) -> Labels:
-    first, *others = read_score(_start(source, MAX_SCORE_BYTES + 1), source.name if isinstance(source, Path) else "")
-    if others:
-        raise HumdexError("invalid", f"The file holds {len(others) + 1} tunes. Index it to tag each of them.")
-    tags = tag_score(first)
+    name = source.name if isinstance(source, Path) else ""
+    tags = tag_score(read_only_tune(_start(source, MAX_SCORE_BYTES + 1), name, "Index it to tag each of them."))
     return Labels(emotion=tags.emotion, valence=tags.valence, arousal=tags.arousal)
 
 

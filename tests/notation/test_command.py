@@ -107,7 +107,7 @@ def test_a_reference_may_be_a_score_or_a_spreadsheets_csv():
         ("true.csv", table([(0, "nan", 60)]), "offset_s"),
         ("true.csv", table([(2, 1, 60)]), "offset_s must come after"),
         ("true.csv", "start,end,pitch\n0,1,60\n", "midi"),
-        ("true.abc", "X:1\nK:C\nCDEFGABc|cBAGFEDC|\n\nX:2\nK:C\nGFEDCDEF|GABcBAGF|\n", "2 tunes"),
+        ("true.abc", "X:1\nK:C\nCDEFGABc|cBAGFEDC|\n\nX:2\nK:C\nGFEDCDEF|GABcBAGF|\n", "several tunes"),
     ],
 )
 def test_a_bad_reference_is_named(name, text, cause):

@@ -54,6 +54,7 @@ REFUSALS = {
     "a book of repeats": ("too_long", lambda: abc("P:A\n" + "C" * 500, "P:A60\nK:C") * 100),
     "a million ABC notes": ("too_large", lambda: abc("CDEF|" * 250_000)),
     "a book of giant tunes": ("too_long", lambda: abc("CDEF" * 50_000) * 50),
+    "a book of silence": ("too_long", lambda: abc("z" * 99_000) * 150),
     "too many tunes": ("too_large", lambda: abc("C|") * 300_000),
     "a million entities": ("too_large", lambda: with_doctype('SYSTEM "score.dtd"', "&a;" * 1_000_000)),
     "an endless kern note": ("too_large", lambda: b"**kern\n4" + b"c" * 1_000_000),
@@ -70,6 +71,11 @@ def test_refusals_are_named(case):
     with pytest.raises(HumdexError) as refusal:
         read_score(make())
     assert refusal.value.code == code
+
+
+def test_a_book_is_read_no_further_than_it_is_wanted():
+    book = abc("CDE") + abc("CDEF" * 50_000) * 50
+    assert len(read_score(book, enough=1)) == 1
 
 
 def test_an_entity_cannot_read_a_file(tmp_path):

@@ -18,7 +18,7 @@ _COMMENT = re.compile(r"(?<!\\)%.*")
 _SHARED_FIELDS = tuple(f"{name}:" for name in "LMCORBS")
 
 
-def read_abc(data: bytes, on_bad_tune: BadTuneHandler | None) -> list[Tune]:
+def read_abc(data: bytes, on_bad_tune: BadTuneHandler | None, enough: int | None) -> list[Tune]:
     check_count(data.count(b"K:"), 2 * MAX_TUNES, "keys")
     check_count(max(map(data.count, b"\r\n")), 50 * MAX_TUNES, "lines")
     tunes: list[Tune] = []
@@ -32,10 +32,12 @@ def read_abc(data: bytes, on_bad_tune: BadTuneHandler | None) -> list[Tune]:
         except HumdexError as error:
             title = next((f" ({line[2:].strip()[:80]})" for line in lines if line.startswith("T:")), "")
             failures.append((number, HumdexError(error.code, f"Tune X:{number}{title}: {error.message}")))
-            if error.code in ("too_long", "too_large"):
+            if error.code in ("too_long", "too_large") or characters > MAX_BARS:
                 allowance -= min(characters, MAX_NOTES) + MAX_BARS
         if allowance < 0:
             raise HumdexError("too_long", "The book's tunes, with their repeats played out, are far too long.")
+        if len(tunes) == enough:
+            break
     if not tunes:
         raise failures[0][1]
     if on_bad_tune:

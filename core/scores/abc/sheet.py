@@ -13,6 +13,7 @@ MAX_TUNE_CHARACTERS = 2 * MAX_NOTES
 MAX_CHORD_CHARACTERS = 80
 MAX_VOICES = 48
 _FIELD = re.compile(r"([A-Za-z+]):(?![|:])(.*)")
+_WRAPPED_CHORD = re.compile(r"(\[[^][|:\n]{0,40}?)\\?\n(?=[^][|:\n]{0,40}\])")
 _DETAILS = {
     "T": "title",
     "C": "composer",
@@ -34,7 +35,7 @@ _SYMBOL = re.compile(
     | \[(?P<field>[A-Za-z]:[^\[\]|]*\|?)\]
     | (?:\[|(?<=\|)|(?<=\|\ ))(?P<ending>[1-9](?:[-,][1-9])*)
     | (?P<bar>:{{0,9}}\[?\|[|\]]*:*|:\]|::)
-    | \[(?P<chord>[^\[\]|]{{1,{MAX_CHORD_CHARACTERS}}}\]{LENGTH})
+    | \[(?P<chord>[^\[\]|]{{1,{MAX_CHORD_CHARACTERS}}}\]-?{LENGTH})
     | [zx](?P<rest>{LENGTH}) | [ZX](?P<rest_bars>\d{{0,3}})
     | \((?P<tuplet>[2-9](?::\d?){{0,2}})
     | (?P<broken>>{{1,3}}|<{{1,3}}) | (?P<tie>-) | (?P<overlay>&)
@@ -48,7 +49,7 @@ def read_sheet(lines: list[str]) -> Sheet:
     check_count(sum(map(len, lines)), MAX_TUNE_CHARACTERS, "characters in one tune")
     reader = _Reader()
     after_blank = False
-    for line in lines:
+    for line in _WRAPPED_CHORD.sub(r"\1", "\n".join(lines)).split("\n"):
         if field := _FIELD.match(line):
             reader.field(field[1], field[2].strip())
         elif not line:
@@ -158,7 +159,9 @@ def _play(voice: Voice, kind: str, text: str) -> None:
             voice.chord(text)
         case "chord":
             notes, _, length = text.partition("]")
-            voice.chord(re.sub(r'![^!]*!|"[^"]*"', "", notes), length)
+            voice.chord(re.sub(r'![^!]*!|"[^"]*"', "", notes), length.lstrip("-"))
+            if length.startswith("-"):  # the tie belongs after the length, but is also typed before it
+                voice.tie()
         case "rest":
             voice.rest(text)
         case "rest_bars":
