@@ -64,7 +64,7 @@ def _index_faults(
 ) -> Iterator[str]:
     """Lines added since the generation are replayed from SQL itself, so only the older ones can disagree."""
     segment = generation.segment
-    kept = ~np.isin(segment.line_ids, log.removed_lines(connection, generation.revision, latest))
+    kept = ~np.isin(segment.line_ids, log.removed_lines(connection, generation.built, latest))
     in_index = set(zip(segment.line_ids[kept].tolist(), segment.fingerprints[kept].tolist(), strict=True))
     in_sql = {(line_id, mark) for line_id, _, mark, _ in rows if line_id <= generation.revision.last_key}
     if missing := len(in_sql - in_index):

@@ -35,7 +35,7 @@ class View:
 
     @classmethod
     def of(cls, generation: Generation) -> View:
-        return cls(generation, generation.revision, Segment.live(), np.empty(0, np.int64))
+        return cls(generation, generation.revision, Segment.live(), generation.removed)
 
     @property
     def segments(self) -> tuple[Segment, Segment]:

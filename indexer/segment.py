@@ -9,13 +9,14 @@ import faiss
 import numpy as np
 
 from humdex.core.arrays import Ints
-from humdex.core.matching.encoder import embed_song
 from humdex.core.matching.lines import Lines
-from humdex.core.matching.windows import DENSE, SPARSE, song_windows
+from humdex.core.matching.windows import DENSE, SPARSE, SPARSEST, song_windows
 from humdex.core.progress import Progress, unreported
-from humdex.indexer.vectors import build_index, exact_index
+from humdex.indexer.vectors import add_windows, exact_index, index_for
 
 MAX_DENSE_NOTES = 500_000
+MAX_SPARSE_NOTES = 30_000_000
+MAX_GROWTH = 1.25
 INDEX_FILE = "windows.faiss"
 
 
@@ -38,23 +39,31 @@ class Segment:
     @classmethod
     def build(cls, rows: Sequence[LineRow], progress: Progress = unreported) -> Segment:
         lines, names = Lines.of([row.sequence for row in rows]), _with_originals(_names(rows))
-        shapes = DENSE if len(lines.midi) <= MAX_DENSE_NOTES else SPARSE
-        windows = song_windows(lines, np.unique(names[-1]), shapes)
-        return cls(build_index(lines, windows, progress), lines, *names)
+        windows = song_windows(lines, np.unique(names[-1]), _shapes(len(lines.midi)))
+        index = index_for(lines, windows, progress)
+        add_windows(index, lines, windows, progress)
+        return cls(index, lines, *names)
 
     @classmethod
     def live(cls) -> Segment:
         """An empty segment that can be `extended`."""
         return cls(exact_index(), Lines.of([]), *_with_originals(_names([])))
 
-    def extended(self, rows: Sequence[LineRow]) -> Segment:
+    def extended(self, rows: Sequence[LineRow], progress: Progress = unreported, spend: bool = False) -> Segment:
+        """To `spend` this segment saves copying its index, and leaves it unfit for use."""
         lines = self.lines.then(Lines.of([row.sequence for row in rows]))
         names = _with_originals(np.hstack((np.stack((self.line_ids, self.song_keys, self.fingerprints)), _names(rows))))
         originals = np.unique(names[-1])
-        windows = song_windows(lines, originals[originals >= len(self)], DENSE)
-        index = faiss.clone_index(self.index)
-        index.add_with_ids(embed_song(lines, windows), np.asarray(windows, np.int64))
+        windows = song_windows(lines, originals[originals >= len(self)], _shapes(len(lines.midi)))
+        index = self.index if spend else faiss.clone_index(self.index)
+        add_windows(index, lines, windows, progress)
         return Segment(index, lines, *names)
+
+    def has_room(self, added_notes: int, last_fitted_id: int) -> bool:
+        """Whether an index that was fitted to the lines up to that id will do for so many more notes."""
+        fitted_notes = self.lines.bounds[np.searchsorted(self.line_ids, last_fitted_id, "right")]
+        notes = len(self.lines.midi) + added_notes
+        return notes <= MAX_GROWTH * fitted_notes and _shapes(notes) == _shapes(fitted_notes)
 
     def write(self, folder: Path) -> None:
         arrays = (*self.lines, self.line_ids, self.song_keys, self.fingerprints, self.originals)
@@ -77,6 +86,10 @@ class Segment:
     @property
     def window_count(self) -> int:
         return int(self.index.ntotal)
+
+
+def _shapes(notes: int) -> Sequence[tuple[int, int]]:
+    return DENSE if notes <= MAX_DENSE_NOTES else SPARSE if notes <= MAX_SPARSE_NOTES else SPARSEST
 
 
 def _names(rows: Sequence[LineRow]) -> Ints:

@@ -11,10 +11,14 @@ from humdex.core.matching.encoder import DIMENSIONS, embed_song
 from humdex.core.matching.lines import Lines
 from humdex.core.progress import Progress
 
+STAGE = "Building the index"
+CORES = os.cpu_count() or 1
 MAX_EXACT_WINDOWS = 20_000
+MAX_FAN_OUT = 180  # past this, finding each window's list would cost a build more than embedding it
 SAMPLES_PER_LIST = 32
 ENCODE_WINDOWS = 1024
 ADD_WINDOWS = 2**19
+ADDS_PER_LIST = 64  # at a time, in a large index: each visit to a list misses the processor's cache
 PROBED_LISTS = 12
 PROBED_GROUPS = 5
 
@@ -23,27 +27,33 @@ def exact_index() -> faiss.Index:
     return faiss.IndexIDMap(faiss.IndexFlatIP(DIMENSIONS))
 
 
-def build_index(lines: Lines, windows: Ints, progress: Progress) -> faiss.Index:
-    cores = os.cpu_count() or 1
-    faiss.omp_set_num_threads(cores)
-    with ThreadPoolExecutor(cores) as pool:
+def index_for(lines: Lines, windows: Ints, progress: Progress) -> faiss.Index:
+    """An empty index, fitted to those windows."""
+    if len(windows) <= MAX_EXACT_WINDOWS:
+        return exact_index()
+    progress(STAGE, 0, len(windows))
+    faiss.omp_set_num_threads(CORES)
+    fan_out = min(round(2.3 * len(windows) ** 0.25), MAX_FAN_OUT)
+    sample = np.random.default_rng(0).choice(windows, fan_out**2 * SAMPLES_PER_LIST)
+    return _inverted_index(_embedded(lines, sample), fan_out)
 
-        def embed(part: Ints) -> Floats:
-            batches = np.split(part, range(ENCODE_WINDOWS, len(part), ENCODE_WINDOWS))
-            return np.concatenate(list(pool.map(lambda batch: embed_song(lines, batch), batches)))
 
-        if len(windows) <= MAX_EXACT_WINDOWS:
-            index = exact_index()
-        else:
-            progress("Building the index", 0, len(windows))
-            fan_out = round(2.3 * len(windows) ** 0.25)
-            sample = np.random.default_rng(0).choice(windows, fan_out**2 * SAMPLES_PER_LIST)
-            index = _inverted_index(embed(sample), fan_out)
-        for start in range(0, len(windows), ADD_WINDOWS):
-            part = windows[start : start + ADD_WINDOWS]
-            index.add_with_ids(embed(part), np.asarray(part, np.int64))
-            progress("Building the index", start + len(part), len(windows))
-    return index
+def add_windows(index: faiss.Index, lines: Lines, windows: Ints, progress: Progress) -> None:
+    faiss.omp_set_num_threads(CORES)
+    step = ADD_WINDOWS
+    if isinstance(index, faiss.IndexIVFPQFastScan):
+        step = max(step, ADDS_PER_LIST * index.nlist)
+        index.pq.sync_transposed_centroids()  # FAISS encodes with SIMD only when it has these
+    for start in range(0, len(windows), step):
+        part = windows[start : start + step]
+        index.add_with_ids(_embedded(lines, part), np.asarray(part, np.int64))
+        progress(STAGE, start + len(part), len(windows))
+
+
+def _embedded(lines: Lines, windows: Ints) -> Floats:
+    batches = np.split(windows, range(ENCODE_WINDOWS, len(windows), ENCODE_WINDOWS))
+    with ThreadPoolExecutor(CORES) as pool:
+        return np.concatenate(list(pool.map(lambda batch: embed_song(lines, batch), batches)))
 
 
 def _inverted_index(sample: Floats, fan_out: int) -> faiss.Index:
@@ -58,7 +68,6 @@ def _inverted_index(sample: Floats, fan_out: int) -> faiss.Index:
     index = faiss.IndexIVFPQFastScan(lists, DIMENSIONS, len(centroids), DIMENSIONS, 4, faiss.METRIC_INNER_PRODUCT)
     index.pq.cp.min_points_per_centroid = 1
     index.train(sample)
-    index.pq.sync_transposed_centroids()  # FAISS encodes with SIMD only when it has these
     return index
 
 

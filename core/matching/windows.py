@@ -23,6 +23,7 @@ SEMITONES_PER_UNIT = 3.0
 # (notes in a window, notes between starts). Short windows say little among millions, so only small catalogs keep them.
 DENSE = ((5, 1), (8, 1), (12, 1), (17, 2))
 SPARSE = ((8, 2), (12, 2), (17, 3))
+SPARSEST = ((8, 4), (12, 2), (17, 6))
 
 
 def song_windows(lines: Lines, which: Ints, shapes: Sequence[tuple[int, int]]) -> Ints:

@@ -7,6 +7,7 @@ import stat
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from time import monotonic
 from typing import NamedTuple
 
 import xxhash
@@ -29,6 +30,8 @@ from humdex.indexer.music import Music
 
 STAGE = "Reading files"
 LASTING_FAULTS = ("no_melody", "too_long")
+# A commit rewrites more of SQL's pages the larger they grow, so a long run saves up this share of its files for each.
+COMMIT_SHARE, COMMIT_S = 0.005, 2
 
 
 class Visit(NamedTuple):
@@ -56,12 +59,14 @@ class Run:
         self._seen: set[str] = set()
         self._read: dict[int | None, bool] = {}
         self._done = 0
+        self._committed_s = monotonic()
 
     def finish(self, pool: workers.Pool) -> IndexReport:
         for batch in workers.analysed(pool, self._work(pool.shares_disk), self._options.file_timeout_s):
             for visit, outcome in batch:
                 self._take(visit, outcome)
-            self._commit()
+            if len(self._pending) >= COMMIT_SHARE * self._done or monotonic() - self._committed_s > COMMIT_S:
+                self._commit()
         self._commit()
         for entries in chunks(self._survey.fileless):
             with self._changing() as change:
@@ -191,14 +196,14 @@ class Run:
         total = len(self._survey.sources)
         if self._done == total or self._done % max(total // 1000, 1) == 0:
             self._progress(STAGE, self._done, total)
-        if len(self._pending) >= 2 * workers.BATCH_FILES:
+        if len(self._pending) >= max(2 * workers.BATCH_FILES, COMMIT_SHARE * self._done):
             self._commit()
 
     def _commit(self) -> None:
         if self._pending:
             with self._changing() as change:
                 commit_files(change, self._pending, self._options.restore, self._report)
-            self._pending = []
+            self._pending, self._committed_s = [], monotonic()
 
     @contextmanager
     def _changing(self) -> Iterator[Change]:

@@ -62,6 +62,25 @@ def test_a_long_live_segment_is_compacted_in_the_background(library):
     assert len(list((library.folder / "index").iterdir())) == 2  # one generation and its stamp
 
 
+def test_a_large_index_grows_until_it_is_due_to_be_built_whole(library, open_library, music, monkeypatch):
+    library.index(fill(music, *range(40)))
+    library.reindex()
+    monkeypatch.setattr(generations, "MAX_LIVE_WINDOWS", 1)
+    built = library.view().generation.built
+    library.remove(ids(library)["3"])
+    library.index(fill(music, 41, 42))
+
+    other = open_library()
+    assert (other.view().generation.built, len(other.view().live)) == (built, 0)
+    assert [best(other, seed).title for seed in (2, 41, 42)] == ["2", "41", "42"]
+    assert best(other, 3).title != "3"
+    assert other.check().ok
+
+    library.index(fill(music, *range(50, 60)))
+    generation = open_library().view().generation
+    assert (generation.built, len(generation.segment)) == (generation.revision, 51)
+
+
 def test_during_a_bulk_run_uploads_show_at_once_and_the_rest_follows(library, music, monkeypatch):
     library.warm_up()
     monkeypatch.setattr(live, "MAX_BACKLOG", 0.05)
@@ -115,6 +134,7 @@ def restamp(**fields):
         (lambda index: next(index.glob("*/midi.npy")).unlink(), "damaged"),
         (lambda index: write(index / "stamp.json", "[]"), "damaged"),
         (restamp(encoder="other"), "another encoder"),
+        (restamp(format=1), "another version"),
         (restamp(library="other"), "another database"),
     ],
 )
