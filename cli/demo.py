@@ -34,7 +34,7 @@ def command(**values: Any) -> None:
         books = shutil.copytree(CATALOG, library.folder / "catalog", copy_function=shutil.copyfile, dirs_exist_ok=True)
         with ThreadPoolExecutor() as pool, closing(Sandbox()) as sandbox, progress_bars() as progress:
             # A first start is mostly compiling, so another process takes half of that.
-            compiled = pool.submit(sandbox.run, compile_matchers, [()], COMPILING_TIMEOUT_S)
+            compiled = pool.submit(sandbox.run, compile_matchers, [] if len(library) else [()], COMPILING_TIMEOUT_S)
             library.index(books, progress=progress)
             progress("Getting ready", 0, None)
             read_query(sample_hum())

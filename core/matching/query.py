@@ -83,7 +83,8 @@ def _from_notes(melody: Melody) -> Query:
     _check_length(max(float(melody.step_s.sum()), MIN_QUERY_S * (len(melody) >= ENOUGH_NOTES)))
     if len(melody) < MIN_NOTES:
         raise HumdexError("no_melody", f"A tune needs at least {MIN_NOTES} notes.")
-    return Query(_sung(frames_of_melody(melody), typed=True), SURE, {})
+    # At a singer's pace, a minute of fast notes would last six, and cost as much to search.
+    return Query(_sung(frames_of_melody(melody)[: round(MAX_QUERY_S / FRAME_S)], typed=True), SURE, {})
 
 
 def _sure_from(length_s: float) -> float:

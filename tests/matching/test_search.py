@@ -4,7 +4,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from humdex.core.errors import HumdexError
+from humdex.core.matching.contour import FRAME_S
 from humdex.core.matching.match import METHODS
+from humdex.core.matching.moves import hum_moves
 from humdex.core.matching.query import read_query
 from humdex.core.melody.sequence import fingerprint, pack, unpack
 from humdex.core.melody.types import Melody, PitchTrack
@@ -136,6 +138,18 @@ def test_typed_notes_are_found_despite_mistakes(songs, catalog):
     midi = passage.midi - 2 * (passage.midi[5] - passage.midi[4]) * (np.arange(15) >= 5)
     typed = laid_out(np.delete(midi, 10), np.delete(passage.step_s, 10))
     assert search(catalog, read_query(typed)).matches[0].line_id == 42
+
+
+@given(st.lists(st.tuples(st.integers(30, 100), st.sampled_from([0.02, 0.1, 0.25, 0.5, 2])), min_size=10, max_size=25))
+def test_every_typed_note_reaches_the_matchers_however_brief_or_far(notes):
+    midi, step_s = map(np.array, zip(*notes, *[(60, 0.5)] * 3, strict=True))
+    moves = hum_moves(read_query(laid_out(midi, step_s)).contour, whole_semitones=True)
+    assert moves.semitones[0, 1:].tolist() == np.diff(midi).tolist()
+
+
+def test_a_minute_of_fast_notes_is_cut_to_a_minute_at_a_singers_pace():
+    contour = read_query(laid_out(composed(0, 1000).midi, np.full(1000, 0.05))).contour
+    assert len(contour.midi) * FRAME_S == pytest.approx(60, abs=0.1)
 
 
 def test_a_steady_tone_is_no_match(songs):
