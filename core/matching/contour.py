@@ -80,7 +80,7 @@ def _without_strays(frames: Floats) -> Floats:
     sung = frames[frames > 0]
     if len(sung) == 0:
         return kept
-    middle = np.median(sung[::3])
+    middle = _median(sung[::3])
     start = 0
     while start < len(frames):
         end = start + 1
@@ -94,6 +94,20 @@ def _without_strays(frames: Floats) -> Floats:
                 kept[start:end] = 0
         start = end
     return kept
+
+
+@njit(cache=True, nogil=True)
+def _median(values: Floats) -> float:
+    """For a few hundred values. Numba's own takes over a second to compile, which every first start would wait for."""
+    low, high = np.inf, -np.inf
+    for value in values:
+        below = above = 0
+        for other in values:
+            below += other < value
+            above += other > value
+        if 2 * below <= len(values) and 2 * above <= len(values):
+            low, high = min(low, value), max(high, value)
+    return (low + high) / 2
 
 
 @njit(cache=True, nogil=True)

@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from humdex.core.errors import HumdexError
-from humdex.core.matching.contour import FRAME_S
+from humdex.core.matching.contour import FRAME_S, _median
 from humdex.core.matching.match import METHODS
 from humdex.core.matching.moves import hum_moves
 from humdex.core.matching.query import read_query
@@ -150,6 +150,11 @@ def test_every_typed_note_reaches_the_matchers_however_brief_or_far(notes):
 def test_a_minute_of_fast_notes_is_cut_to_a_minute_at_a_singers_pace():
     contour = read_query(laid_out(composed(0, 1000).midi, np.full(1000, 0.05))).contour
     assert len(contour.midi) * FRAME_S == pytest.approx(60, abs=0.1)
+
+
+@given(st.lists(st.integers(55, 65), min_size=1, max_size=30))
+def test_the_contours_median_is_numpys(pitches):
+    assert _median(np.array(pitches, np.float32)) == np.median(pitches)
 
 
 def test_a_steady_tone_is_no_match(songs):
